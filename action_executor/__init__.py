@@ -1,0 +1,1 @@
+"""From a plan to action clients, with status feedback and retries."""

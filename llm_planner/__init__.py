@@ -1,0 +1,1 @@
+"""From text to a checked plan: interpreting, dialogue, solving and replanning."""

@@ -1,0 +1,1 @@
+"""Language models: the client for any OpenAI-compatible endpoint, and the embedded model."""

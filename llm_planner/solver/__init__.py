@@ -1,0 +1,1 @@
+"""From goals to steps. Each kind of robot brings a module named after the kind."""

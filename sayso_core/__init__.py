@@ -1,0 +1,1 @@
+"""The world, scene files, skills, plans and the checker."""

@@ -1,0 +1,18 @@
+"""Fetches pretrained models from Hugging Face, with progress. An interrupted download carries on next time."""
+
+from pathlib import Path
+
+from sayso_core.errors import SaysoError
+
+
+def download(repository: str, filename: str) -> Path:
+    """One file of a model. Once it is in the cache, the network isn't used."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    if isinstance(cached := try_to_load_from_cache(repository, filename), str):
+        return Path(cached)
+    try:
+        return Path(hf_hub_download(repository, filename))
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise SaysoError(f"Couldn't download {repository}/{filename} ({cause}); run `sayso setup` to carry on.") from error

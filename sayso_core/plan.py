@@ -1,0 +1,96 @@
+"""A plan: the JSON array of steps that goes from the planner to the executor."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from pydantic import ValidationError
+
+from sayso_core.errors import PlanError, unknown
+from sayso_core.wire import adapter
+
+MAX_STEPS = 1000
+MAX_PLAN_BYTES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Step:
+    """One call of a skill."""
+
+    action: str
+    params: dict[str, Any] = field(default_factory=dict)
+    id: str | int | None = None
+    plan_id: str | None = None
+    robot: str | None = None
+    note: str | None = None
+    after: tuple[str | int, ...] | None = None
+    """Ids of earlier steps to wait for. None means the step before it; empty means at once."""
+    stop_count: int | None = None
+    """The stop count under which the planner made it."""
+
+    def as_dict(self) -> dict[str, Any]:
+        given: dict[str, Any] = adapter(Step).dump_python(self, mode="json", exclude_none=True)
+        return given
+
+
+def dump_plan(steps: Sequence[Step]) -> str:
+    return json.dumps([step.as_dict() for step in steps])
+
+
+def parse_plan(text: str | bytes) -> list[Step]:
+    """Read a plan's form. Whether it can work is the checker's matter. Raises PlanError."""
+    if len(text) > MAX_PLAN_BYTES:
+        raise PlanError(f"the plan is longer than the limit of {MAX_PLAN_BYTES} bytes")
+    try:
+        items = json.loads(text, object_pairs_hook=_without_duplicates, parse_constant=_no_constant)
+    except (ValueError, RecursionError) as error:
+        raise PlanError(f"the plan is not valid JSON: {error}") from error
+    if not isinstance(items, list):
+        raise PlanError('a plan is a JSON array of {"action", "params"} objects')
+    if len(items) > MAX_STEPS:
+        raise PlanError(f"the plan has {len(items)} steps, and the limit is {MAX_STEPS}")
+    return [_parse_step(number, item) for number, item in enumerate(items, 1)]
+
+
+def prerequisites(steps: Sequence[Step]) -> list[set[int]]:
+    """For each step, the indices of the steps that it waits for directly. Raises PlanError."""
+    index_of: dict[str, int] = {}
+    waits = []
+    for index, step in enumerate(steps):
+        for wanted in step.after or ():
+            if str(wanted) not in index_of:
+                raise PlanError(unknown("earlier step with id", str(wanted), index_of), index + 1, step.action)
+        previous = {index - 1} if index else set()
+        waits.append(previous if step.after is None else {index_of[str(wanted)] for wanted in step.after})
+        if step.id is not None and index_of.setdefault(str(step.id), index) != index:
+            raise PlanError(f"the id {step.id!r} is used twice", index + 1, step.action)
+    return waits
+
+
+def _parse_step(number: int, item: object) -> Step:
+    if not isinstance(item, dict):
+        raise PlanError('a step is an object with "action" and "params"', number)
+    action = str(item.get("action", ""))[:100]
+    keys = [key.name for key in fields(Step)]
+    for key in item.keys() - keys:
+        raise PlanError(unknown("key", key, keys), number, action)
+    try:
+        step: Step = adapter(Step).validate_python(item)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise PlanError(f"{first['loc'][0]}: {first['msg'].lower()}", number, action) from error
+    return step
+
+
+def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    mapping: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in mapping:
+            raise ValueError(f"the key {key!r} is given twice")
+        mapping[key] = value
+    return mapping
+
+
+def _no_constant(name: str) -> None:
+    raise ValueError(f"{name} is not a number that a robot can use")

@@ -1,0 +1,1 @@
+"""The typed motions that drivers serve, and that skills are composed from."""

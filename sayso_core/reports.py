@@ -1,0 +1,49 @@
+"""What the executor and the planner report: statuses, events and outcomes."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from sayso_core.plan import Step
+
+State = Literal["accepted", "running", "done", "failed", "refused", "stopped"]
+Result = Literal["done", "answered", "asked", "refused", "failed", "stopped"]
+EventKind = Literal["heard", "understood", "said", "plan", "step", "replan", "model", "note", "outcome"]
+
+
+@dataclass(frozen=True)
+class Status:
+    """News of a plan. `step` counts from 1, and is None for the plan as a whole."""
+
+    plan_id: str
+    step: int | None
+    action: str
+    state: State
+    progress: float = 0.0
+    cause: str = ""
+    final: bool = False
+    """True for the one status that ends the plan. After a failure or refusal, it names the step at fault."""
+    detail: str = ""
+    """What the driver added to a step that is done."""
+    revision: int = 0
+    """The revision of the world that it was judged on."""
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that happened while a command was handled. `text` is for people, and `data` for programs."""
+
+    command_id: str
+    kind: EventKind
+    text: str
+    data: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a command ended. `plan` lists every step that was started."""
+
+    outcome: Result
+    said: list[str] = field(default_factory=list)
+    read_back: bool = False
+    llm_calls: int = 0
+    plan: list[Step] = field(default_factory=list)

@@ -1,0 +1,24 @@
+"""Sayso's dataclasses as JSON, for topics and files."""
+
+from functools import cache
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+
+Value = TypeVar("Value")
+
+
+@cache
+def adapter(schema: Any) -> TypeAdapter[Any]:
+    """A validator for a type, built once."""
+    return TypeAdapter(schema)
+
+
+def to_json(value: object) -> str:
+    return adapter(type(value)).dump_json(value).decode()
+
+
+def from_json(schema: type[Value], text: str | bytes) -> Value:
+    """Raises pydantic's ValidationError."""
+    value: Value = adapter(schema).validate_json(text)  # type: ignore[arg-type]
+    return value

@@ -1,0 +1,1 @@
+"""Action servers, controllers, guards and the bodies that they drive."""

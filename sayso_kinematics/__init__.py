@@ -1,0 +1,1 @@
+"""Robot models, reach, inverse kinematics, collision and paths."""

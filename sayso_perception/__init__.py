@@ -1,0 +1,1 @@
+"""Observations, and the one world that they are joined into."""

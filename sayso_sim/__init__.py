@@ -1,0 +1,1 @@
+"""MuJoCo bodies behind the drivers' Protocols, and the scenes round them."""

@@ -1,0 +1,1 @@
+"""The command line, the launcher, monitoring and benchmarks."""
