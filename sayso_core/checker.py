@@ -17,6 +17,8 @@ class Checked:
 
     steps: list[Step]
     after: World
+    touched: frozenset[str]
+    """Objects that it moves at any point, or stacks something on."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ def check(world: World, steps: Sequence[Step]) -> Checked:
                 raise PlanError(cause, index + 1, step.action)
         assigned.append(replace(step, robot=robot.name))
         world = resolution.after
-    return Checked(assigned, world)
+    return Checked(assigned, world, frozenset(name for use in uses for name in use.changed))
 
 
 def _resolve_for(context: Context, step: Step) -> Resolution:

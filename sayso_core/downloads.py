@@ -15,4 +15,6 @@ def download(repository: str, filename: str) -> Path:
         return Path(hf_hub_download(repository, filename))
     except Exception as error:
         cause = str(error).strip().partition("\n")[0]
-        raise SaysoError(f"Couldn't download {repository}/{filename} ({cause}); run `sayso setup` to carry on.") from error
+        raise SaysoError(
+            f"Couldn't download {repository}/{filename} ({cause}); run `sayso setup` to carry on."
+        ) from error

@@ -29,6 +29,11 @@ class Step:
     stop_count: int | None = None
     """The stop count under which the planner made it."""
 
+    def describe(self) -> str:
+        """As a call: pick_up_object(object_name=red_cube)."""
+        shown = json.loads(json.dumps(self.as_dict()["params"]), parse_float=lambda text: round(float(text), 3))
+        return f"{self.action}({', '.join(f'{name}={value}' for name, value in shown.items())})"
+
     def as_dict(self) -> dict[str, Any]:
         given: dict[str, Any] = adapter(Step).dump_python(self, mode="json", exclude_none=True)
         return given

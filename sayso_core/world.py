@@ -190,7 +190,9 @@ class World:
         """The name of the ground at a point: its room, or the floor."""
         return next((room.name for room in self.rooms.values() if room.covers(point)), FLOOR)
 
-    def surface_under(self, point: Vec2 | Vec3, below: float = float("inf"), ignore: Iterable[str] = ()) -> tuple[str, float]:
+    def surface_under(
+        self, point: Vec2 | Vec3, below: float = float("inf"), ignore: Iterable[str] = ()
+    ) -> tuple[str, float]:
         """The name and height of the highest surface over a point that is no higher than `below`."""
         skipped = set(ignore)
         name, height = self.ground_at(point), 0.0

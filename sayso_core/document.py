@@ -1,0 +1,95 @@
+"""Reads a YAML or JSON file, and remembers the line of everything in it.
+
+Every scalar stays text until a schema gives it a type, so an unquoted `on` is a word and `1e-2` a number.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from sayso_core.errors import BadInput
+
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 20
+MAX_VALUES = 100_000
+
+Place = tuple[str | int, ...]
+
+
+@dataclass
+class Document:
+    """Parsed data. `lines` maps each path of keys to its line, and is empty for data that came from no file."""
+
+    source: str
+    data: Any = None
+    lines: dict[Place, int] = field(default_factory=dict)
+
+    def error(self, place: Sequence[str | int], cause: str) -> BadInput:
+        """The error for a mistake at a path of keys."""
+        known = (tuple(place[:depth]) for depth in range(len(place), -1, -1))
+        line = next((f", line {self.lines[path]}" for path in known if path in self.lines), "")
+        keys = ".".join(key for key in place if isinstance(key, str))
+        return BadInput(f"{self.source}{line}: {keys + ': ' if keys else ''}{cause}")
+
+
+def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
+    """A user's file. Raises BadInput."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}") from error
+    if len(content) > limit:
+        raise BadInput(f"{path}: the file is larger than the limit of {limit} bytes")
+    return content
+
+
+def read_document(path: Path) -> Document:
+    """Raises BadInput."""
+    document, content = Document(str(path)), read_bytes(path)
+    try:
+        _check_depth(document, content)
+        root = yaml.compose(content, yaml.CSafeLoader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise BadInput(f"{path}{line}: {error.problem} ({error.context or 'not valid YAML or JSON'})") from error
+    except yaml.YAMLError as error:
+        raise BadInput(f"{path}: this is not text in UTF-8; save it as UTF-8") from error
+    document.data = _plain(document, root, ()) if root else None
+    return document
+
+
+def _check_depth(document: Document, content: bytes) -> None:
+    """The composer recurses in C, where deep nesting would crash it."""
+    depth = 0
+    for event in yaml.parse(content, yaml.CSafeLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            raise document.error((), f"it is nested deeper than the limit of {MAX_DEPTH}")
+
+
+def _plain(document: Document, node: yaml.Node, place: Place) -> Any:
+    document.lines.setdefault(place, node.start_mark.line + 1)
+    if len(place) > MAX_DEPTH or len(document.lines) > MAX_VALUES:
+        raise document.error(place[:2], "its aliases repeat or nest too much")
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(document, item, (*place, index)) for index, item in enumerate(node.value)]
+    if not isinstance(node, yaml.MappingNode):
+        return None if node.tag.endswith(":null") else node.value
+    inherited: dict[str, Any] = {}
+    own: dict[str, Any] = {}
+    for key, value in node.value:
+        if not isinstance(key, yaml.ScalarNode):
+            raise document.error(place, "a key must be a name")
+        inner = (*place, key.value)
+        document.lines[inner] = key.start_mark.line + 1
+        if key.value in own:
+            raise document.error(inner, "this key is given twice")
+        if key.tag.endswith(":merge") and isinstance(value, yaml.MappingNode):
+            inherited = _plain(document, value, inner)
+        else:
+            own[key.value] = _plain(document, value, inner)
+    return inherited | own
