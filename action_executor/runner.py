@@ -1,0 +1,134 @@
+"""Runs a checked plan: each step is resolved against the world as it is then, and confirmed by a later observation."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from sayso_core.checker import resolve
+from sayso_core.errors import Failed, Infeasible, SaysoError
+from sayso_core.plan import Step, prerequisites
+from sayso_core.primitives.base import Primitive, Wait
+from sayso_core.reports import State, Status
+from sayso_core.skill import Resolution
+from sayso_core.world import World
+
+MAX_ROUNDS = 100
+"""How often an unfinished skill, such as a search, is resolved before it counts as failed."""
+PATIENCE_STEP_S = 0.5
+
+
+@dataclass(frozen=True)
+class Ended:
+    """A primitive that succeeded, at ROS time `stamp`."""
+
+    stamp: float
+    detail: str = ""
+
+
+class Drivers(Protocol):
+    """The robots, as the runner sees them."""
+
+    @property
+    def world(self) -> World:
+        """The world as last observed."""
+
+    async def perform(self, robot: str, primitive: Primitive, on_progress: Callable[[float], None]) -> Ended:
+        """Run a primitive to its end. Raises Failed. Cancelling the call brakes the robot."""
+
+    async def observe(self, robot: str, since: float, *, objects: bool) -> World:
+        """A world in which the robot, and if asked the objects, were seen at `since` or later. Raises Failed."""
+
+
+class Run:
+    """One run of one plan."""
+
+    def __init__(self, plan_id: str, steps: Sequence[Step], drivers: Drivers, report: Callable[[Status], None]) -> None:
+        self.plan_id, self.steps, self.drivers, self.report = plan_id, steps, drivers, report
+        self.running: dict[asyncio.Task[None], int] = {}
+        """The index of each step that is under way."""
+        self.waiting = dict(enumerate(prerequisites(steps)))
+        """Steps not yet begun, and the steps that they still wait for."""
+        self.failure: Status | None = None
+
+    async def run(self) -> Status:
+        """Give the final status. After a failure no step begins, but those under way finish. Cancel this to stop."""
+        try:
+            while self._begin_ready_steps():
+                ended, _ = await asyncio.wait(self.running, return_when=asyncio.FIRST_COMPLETED)
+                for task in ended:
+                    index = self.running.pop(task)
+                    task.result()
+                    for needs in self.waiting.values():
+                        needs.discard(index)
+        finally:
+            for task in self.running:
+                task.cancel()
+            await asyncio.gather(*self.running, return_exceptions=True)
+        revision = self.drivers.world.revision
+        if self.failure:
+            return replace(self.failure, final=True, revision=revision)
+        return Status(self.plan_id, None, "", "done", 1.0, final=True, revision=revision)
+
+    def blocked_on(self, primitives: int) -> bool:
+        """Whether, with this many primitives under way, it has nothing to do until one of them ends."""
+        return len(self.running) == primitives and not any(task.done() for task in self.running)
+
+    def _begin_ready_steps(self) -> bool:
+        for index in [index for index, needs in self.waiting.items() if not needs and not self.failure]:
+            del self.waiting[index]
+            self.running[asyncio.create_task(self._step(index))] = index
+        return bool(self.running)
+
+    async def _step(self, index: int) -> None:
+        self._tell(index, "running")
+        try:
+            try:
+                detail = await self._attempt(index, 0)
+            except Failed as failure:
+                if not failure.retry:
+                    raise
+                self._tell(index, "running", cause=f"{failure}; trying again")
+                try:
+                    detail = await self._attempt(index, 1)
+                except Infeasible as refusal:
+                    raise Failed(f"{failure}, and {refusal}") from refusal
+        except SaysoError as error:
+            status = self._tell(index, "failed", cause=str(error))
+            self.failure = self.failure or status
+        except asyncio.CancelledError:
+            self._tell(index, "stopped")
+            raise
+        else:
+            self._tell(index, "done", 1.0, detail=detail)
+
+    async def _attempt(self, index: int, attempt: int) -> str:
+        details: list[str] = []
+        for _ in range(MAX_ROUNDS):
+            robot, resolution = await asyncio.to_thread(resolve, self.drivers.world, self.steps[index], attempt)
+            stamp = -1.0
+            for count, move in enumerate(resolution.moves):
+
+                def on_progress(part: float, count: int = count, moves: int = len(resolution.moves)) -> None:
+                    self._tell(index, "running", (count + part) / moves)
+
+                ended = await self.drivers.perform(robot.name, move, on_progress)
+                stamp = max(stamp, ended.stamp)
+                details.append(ended.detail)
+            await self._confirm(robot.name, resolution, stamp)
+            if not resolution.unfinished:
+                return "; ".join(filter(None, details))
+        raise Failed(f"it wasn't finished after {MAX_ROUNDS} rounds")
+
+    async def _confirm(self, robot: str, resolution: Resolution, stamp: float) -> None:
+        give_up = stamp + resolution.patience
+        while cause := resolution.confirm(await self.drivers.observe(robot, stamp, objects=resolution.needs_objects)):
+            if stamp >= give_up:
+                raise Failed(cause)
+            stamp = (await self.drivers.perform(robot, Wait(PATIENCE_STEP_S), lambda _: None)).stamp
+
+    def _tell(self, index: int, state: State, progress: float = 0.0, cause: str = "", detail: str = "") -> Status:
+        action = self.steps[index].action
+        status = Status(self.plan_id, index + 1, action, state, round(progress, 3), cause, detail=detail)
+        self.report(status)
+        return status

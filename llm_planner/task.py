@@ -1,0 +1,129 @@
+"""The task loop: solve, check, run, and replan from the kept goal. No model is asked here."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from llm_planner.ports import Emit, Robots
+from llm_planner.solver.dispatch import solve
+from sayso_core.checker import Checked, check
+from sayso_core.errors import Failed, Infeasible, SaysoError, SearchExhausted
+from sayso_core.goals import Constraints, Goal
+from sayso_core.names import listed, spoken
+from sayso_core.plan import Step
+from sayso_core.reports import Event, EventKind, Status
+from sayso_core.world import World
+
+MAX_REPLANS = 3
+MAX_GOALS_TOLD = 4
+
+
+class Stopped(SaysoError):
+    """The robots were told to stop."""
+
+
+class Task:
+    """One command's dealings with the robots.
+
+    Its methods raise Infeasible when nothing has moved in that call, Failed when something may have, and Stopped.
+    """
+
+    def __init__(self, robots: Robots, command_id: str, emit: Emit, max_replans: int = MAX_REPLANS) -> None:
+        self.robots, self.command_id, self.emit, self.max_replans = robots, command_id, emit, max_replans
+        self.started: list[Step] = []
+        """Every step that was begun."""
+
+    async def achieve(self, goals: Sequence[Goal], constraints: Constraints) -> None:
+        """Return once the observed world shows every goal."""
+        begun, cause = len(self.started), ""
+        for attempt in range(self.max_replans + 1):
+            world = self.robots.world
+            if all(goal.holds(world) for goal in goals):
+                return
+            if attempt:
+                self._tell("replan", f"Replanning: {cause}.", cause=cause, attempt=attempt)
+            try:
+                plan = await asyncio.to_thread(plan_for, world, goals, constraints)
+            except Infeasible as refusal:
+                if len(self.started) == begun:
+                    raise
+                cause = f"{cause}, and now {refusal}" if str(refusal) != cause else cause
+                break
+            status = await self._run(plan.steps)
+            cause = status.cause or "things didn't end up as planned"
+        if all(goal.holds(self.robots.world) for goal in goals):
+            return
+        if len(self.started) == begun:
+            raise Infeasible(cause)
+        await self._make_safe(constraints)
+        raise Failed(f"{cause}. {account(self.robots.world, goals)}")
+
+    async def perform(self, steps: Sequence[Step], constraints: Constraints) -> Status:
+        """Run skill calls as they were given. With no goal behind them, they aren't replanned."""
+        addressed = [replace(step, robot=step.robot or constraints.robot) for step in steps]
+        plan = await asyncio.to_thread(_checked, self.robots.world, addressed, constraints)
+        status = await self._run(plan.steps)
+        if status.state != "done":
+            raise (Infeasible if status.state == "refused" else Failed)(status.cause)
+        return status
+
+    async def _run(self, steps: Sequence[Step]) -> Status:
+        if not steps:
+            return Status("", None, "", "done", final=True)
+        self._tell("plan", f"{len(steps)} step{'s' * (len(steps) > 1)}", steps=[step.as_dict() for step in steps])
+        states: dict[int, str] = {}
+
+        def on_status(status: Status) -> None:
+            if status.step is None or status.final or states.get(status.step) == status.state:
+                return
+            step = steps[status.step - 1]
+            if status.step not in states:
+                self.started.append(step)
+            states[status.step] = status.state
+            details = {"step": status.step, "state": status.state, "cause": status.cause, "detail": status.detail}
+            self._tell("step", step.describe(), of=len(steps), **details)
+
+        status = await self.robots.run(steps, on_status)
+        if status.state == "stopped":
+            raise Stopped(status.cause)
+        return status
+
+    async def _make_safe(self, constraints: Constraints) -> None:
+        """After giving up, park the arms and sit down, where that can be done."""
+        for name in dict.fromkeys(step.robot for step in self.started if step.robot):
+            rest = Step("sit_down" if self.robots.world.robots[name].posture == "reared" else "go_home", robot=name)
+            try:
+                await self.perform([rest], constraints)
+            except (Infeasible, Failed):
+                continue
+
+    def _tell(self, kind: EventKind, text: str, **data: object) -> None:
+        self.emit(Event(self.command_id, kind, text, data))
+
+
+def plan_for(world: World, goals: Sequence[Goal], constraints: Constraints) -> Checked:
+    """A checked plan whose predicted world meets every goal. Raises Infeasible."""
+    plan = _checked(world, solve(world, goals, constraints), constraints)
+    for goal in goals:
+        if not goal.holds(plan.after):
+            raise SearchExhausted(f"I found no plan after which {goal.describe(world)}")
+    return plan
+
+
+def account(world: World, goals: Sequence[Goal]) -> str:
+    """What was and wasn't done, by the observed world."""
+    sentences = []
+    for heading, wanted in (("Done", True), ("Not done", False)):
+        told = [goal.describe(world) for goal in goals if goal.holds(world) == wanted]
+        if len(told) > MAX_GOALS_TOLD + 1:
+            told[MAX_GOALS_TOLD:] = [f"{len(told) - MAX_GOALS_TOLD} more"]
+        if told:
+            sentences.append(f"{heading}: {listed(told)}")
+    return ". ".join(sentences)
+
+
+def _checked(world: World, steps: Sequence[Step], constraints: Constraints) -> Checked:
+    plan = check(world, steps)
+    for name in constraints.avoid & plan.touched:
+        raise Infeasible(f"that would move {spoken(name)}, which I was told to leave alone")
+    return plan

@@ -1,0 +1,37 @@
+"""Joins a scene and the observations made of it into one world."""
+
+import time
+from dataclasses import replace
+
+from sayso_core.observation import Observation
+from sayso_core.world import World
+
+
+def first_world(scene: World, *, cameras: bool) -> World:
+    """What is known before anything is observed. With cameras alone, that is the map and the furniture."""
+    if cameras:
+        scene = replace(scene, objects={name: t for name, t in scene.objects.items() if t.fixed}, complete=False)
+    return replace(scene, revision=_next_revision(scene))
+
+
+def fuse(world: World, seen: Observation) -> World:
+    """The world after an observation. One of another scene, or older than what is known, changes nothing."""
+    if seen.scene_id not in ("", world.scene_id):
+        return world
+    robots, objects = dict(world.robots), dict(world.objects)
+    for robot in seen.robots:
+        if robot.name in robots and robots[robot.name].seen_at <= seen.stamp:
+            robots[robot.name] = replace(robot, seen_at=seen.stamp)
+    for thing in seen.objects or ():
+        if thing.name not in objects or objects[thing.name].seen_at <= seen.stamp:
+            objects[thing.name] = thing if thing.seen_at == seen.stamp else replace(thing, seen_at=seen.stamp)
+    for name in seen.gone:
+        if name in objects and objects[name].seen_at <= seen.stamp:
+            del objects[name]
+    seen_at = world.seen_at if seen.objects is None else max(world.seen_at, seen.stamp)
+    return replace(world, robots=robots, objects=objects, seen_at=seen_at, revision=_next_revision(world))
+
+
+def _next_revision(world: World) -> int:
+    """Microseconds of wall time, so that revisions keep rising when the world node is restarted."""
+    return max(world.revision + 1, time.time_ns() // 1000)
