@@ -1,0 +1,13 @@
+"""Puts a simulation together with the processes that its scene and its injected faults need."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sayso_core.world import World
+from sayso_sim.simulation import Process, Simulation
+
+
+def simulate(scene: World, faults: Sequence[Mapping[str, Any]] = (), start_time: float = 0.0) -> Simulation:
+    """Each fault is {"kind": ..., and its settings}."""
+    processes: list[Process] = []
+    return Simulation(scene, processes, start_time)

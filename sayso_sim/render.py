@@ -1,0 +1,58 @@
+"""Pictures and films of a simulation, with no screen needed."""
+
+import math
+from pathlib import Path
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from sayso_core.world import World
+
+Picture = NDArray[np.uint8]
+FILM_COLORS = 128
+
+
+def overview(scene: World) -> mujoco.MjvCamera:
+    """A camera that looks down on the whole scene, from in front of the arms or from the side."""
+    points = np.array(
+        [thing.position for thing in scene.objects.values()] + [r.position for r in scene.robots.values()]
+    )
+    low, high = points.min(axis=0), points.max(axis=0)
+    first = next(iter(scene.robots.values()))
+    tabletop = all(robot.kind == "yam_pair" for robot in scene.robots.values())
+    camera = mujoco.MjvCamera()
+    camera.lookat[:] = (low + high) / 2 + (0, 0, 0.05 if tabletop else -(high[2] - low[2]) / 4)
+    camera.distance = max(1.25, float(np.linalg.norm(high - low)) * 1.1 + (0.0 if tabletop else 1.5))
+    camera.azimuth, camera.elevation = math.degrees(first.yaw) + (165 if tabletop else 60), -38
+    return camera
+
+
+class Camera:
+    """Renders one simulation at one size. Shadows cost several times the rest."""
+
+    def __init__(self, model: mujoco.MjModel, width: int = 640, height: int = 480, *, shadows: bool = False) -> None:
+        self.renderer = mujoco.Renderer(model, height, width)
+        self.renderer.scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = shadows
+
+    def picture(self, data: mujoco.MjData, view: str | mujoco.MjvCamera) -> Picture:
+        """RGB rows, from a camera of the model or a free one."""
+        self.renderer.update_scene(data, view)
+        pixels: Picture = self.renderer.render()
+        return pixels
+
+    def close(self) -> None:
+        self.renderer.close()
+
+
+def save_film(frames: list[Picture], path: Path, seconds_a_frame: float) -> None:
+    """Write an animation (.gif or .webp) that rests on its last frame, or for any other suffix that frame alone."""
+    images = [Image.fromarray(frame) for frame in frames]
+    if path.suffix.lower() not in (".gif", ".webp"):
+        images[-1].save(path)
+        return
+    palette = images[-1].quantize(FILM_COLORS)
+    images = [image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images]
+    durations = [round(seconds_a_frame * 1000)] * (len(images) - 1) + [2000]
+    images[0].save(path, save_all=True, append_images=images[1:], duration=durations, loop=0, optimize=True)
