@@ -1,11 +1,41 @@
+PYTHON ?= python3
 VENV := $(CURDIR)/.venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/.installed
+INTERFACES := $(wildcard interfaces/*/*)
 
-.PHONY: interfaces
+# The environment has its own ROS, which must not meet a sourced one.
+unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH LD_LIBRARY_PATH PYTHONPATH RMW_IMPLEMENTATION
+unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
+
+.PHONY: install demo test lint interfaces
+
+install: $(INSTALLED)
+	@echo "Installed .venv/bin/sayso. Models download when first needed, or now with: .venv/bin/sayso setup"
+
+demo: $(INSTALLED)
+	$(BIN)/sayso demo
+
+test: $(INSTALLED)
+	$(BIN)/pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(INSTALLED): $(wildcard requirements*.txt) setup.py setup.cfg CMakeLists.txt $(INTERFACES)
+	@PYTHON=$(PYTHON) scripts/prerequisites
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --no-compile -r requirements-dev.txt
+	PATH="$(BIN):$$PATH" $(BIN)/pip install --no-build-isolation --no-deps --editable .
+	touch $@
 
 # After a change under interfaces/: rebuilds only what changed, into the existing environment.
 interfaces:
 	@mkdir -p build/interfaces
-	@PATH="$(VENV)/bin:$$PATH" AMENT_PREFIX_PATH="$(VENV)" CMAKE_PREFIX_PATH="$(VENV)" flock build/interfaces sh -c '\
-		{ test -f build/interfaces/build.ninja || cmake -S . -B build/interfaces -G Ninja -Wno-dev -DSAYSO_PIP=ON \
-			-DCMAKE_INSTALL_PREFIX="$(VENV)" -DCMAKE_SKIP_RPATH=ON -DPython3_EXECUTABLE="$(VENV)/bin/python"; } \
+	@PATH="$(BIN):$$PATH" AMENT_PREFIX_PATH="$(VENV)" CMAKE_PREFIX_PATH="$(VENV)" flock build/interfaces sh -c '\
+		{ test -f build/interfaces/build.ninja || cmake -S . -B build/interfaces -G Ninja -DSAYSO_PIP=ON \
+			-DCMAKE_INSTALL_PREFIX="$(VENV)" -DCMAKE_SKIP_RPATH=ON -DPython3_EXECUTABLE="$(BIN)/python"; } \
 		&& ninja -C build/interfaces install' >build/interfaces.log 2>&1 || { tail -n 30 build/interfaces.log; false; }
