@@ -1,0 +1,1 @@
+"""A quadruped that trots, climbs, pushes and rears on its twelve motors."""

@@ -1,0 +1,137 @@
+"""The shape of config/quadruped.yaml, which explains each number."""
+
+from dataclasses import dataclass
+
+from sayso_kinematics.planar import Vec2, Vec3
+from sayso_kinematics.resources import load_config
+
+
+@dataclass(frozen=True)
+class Gains:
+    stiffness: float
+    damping: float
+
+
+@dataclass(frozen=True)
+class BalanceSettings:
+    position_gain: Vec3
+    velocity_gain: Vec3
+    attitude_gain: Vec3
+    spin_gain: Vec3
+    force_weight: Vec3
+    moment_weight: float
+    effort_weight: float
+    friction: float
+    min_load: float
+    max_load: float
+    stance: Gains
+    swing: Gains
+    hold: Gains
+    limp: Gains
+
+
+@dataclass(frozen=True)
+class GuardSettings:
+    fall_roll: float
+    fall_pitch: float
+    fall_height: float
+    shove_speed: float
+    calm_speed: float
+    max_stray: float
+    blocked_time: float
+
+
+@dataclass(frozen=True)
+class TrotSettings:
+    step_time: float
+    lift: float
+    capture_time: float
+    max_stride: float
+    homing_gain: float
+    max_homing_speed: float
+    settle_time: float
+    crouch_time: float
+
+
+@dataclass(frozen=True)
+class WalkSettings:
+    forward_speed: float
+    backward_speed: float
+    sideways_speed: float
+    turn_rate: float
+    ramp_time: float
+    corner_cut: float
+    leash: float
+
+
+@dataclass(frozen=True)
+class ClimbSettings:
+    shift_time: float
+    shift_speed: float
+    swing_time: float
+    swing_speed: float
+    margin: float
+    clearance: float
+    max_leg: float
+    footholds: tuple[tuple[str, float], ...]
+
+
+@dataclass(frozen=True)
+class PushSettings:
+    speed: float
+    creep_speed: float
+    braking: float
+    chin_height: float
+    chin_fraction: float
+    pitch_per_metre: float
+    min_lookahead: float
+    max_lookahead: float
+    max_offset: float
+    sidestep_speed: float
+    sidestep_time: float
+    lead: float
+    max_force: float
+    force_time: float
+    press_time: float
+
+
+@dataclass(frozen=True)
+class Kneel:
+    pitch: float
+    lean: float
+
+
+@dataclass(frozen=True)
+class RearSettings:
+    hind_feet: float
+    gather_weight: tuple[Vec2, Vec2]
+    kneeling: Kneel
+    seated: Kneel
+    upright: Kneel
+    reaching: Kneel
+    tucked: Vec3
+    kneel_time: float
+    sit_time: float
+    rise_time: float
+    reach_time: float
+    press_time: float
+    dwell_time: float
+    approach: float
+    press_depth: float
+    paw: Gains
+
+
+@dataclass(frozen=True)
+class Settings:
+    period: float
+    balance: BalanceSettings
+    guard: GuardSettings
+    trot: TrotSettings
+    walk: WalkSettings
+    climb: ClimbSettings
+    push: PushSettings
+    rear: RearSettings
+
+
+def load_settings() -> Settings:
+    return load_config("quadruped", Settings)
