@@ -2,8 +2,15 @@
 # node that has it. `ros2 param describe` says what each one does.
 /**/voice:
   ros__parameters:
-    microphone: default
-    speaker: default
+    # An empty one is as in voice.yaml, which `sayso transcribe` reads too.
+    microphone: ""
+    speaker: ""
+    listen: ""
+    wake_word: ""
+    language: ""
+    whisper_size: ""
+    backend: ""
+    record_to: ""
 
 /**/cognitive_planner:
   ros__parameters:
@@ -15,14 +22,15 @@
 
 /**/action_executor:
   ros__parameters:
-    use_sim_time: true
+    patience: 5.0
 
 /**/world:
   ros__parameters:
-    use_sim_time: true
     scene: tabletop
+    cameras: false
 
 /**/simulator:
   ros__parameters:
     scene: tabletop
     speed: 1.0
+    cameras: false

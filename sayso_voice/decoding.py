@@ -1,0 +1,55 @@
+"""What the Whisper back ends have in common."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sayso_voice.audio import Audio, seconds
+from sayso_voice.words import words_of
+
+FULL_WINDOW_S = 30.0
+MAX_PROMPT_TOKENS = 200
+MAX_TOKENS_PER_S = 8
+RIVALS = 5  # the likeliest tokens at each step, among which other spellings of the chosen one are looked for
+
+
+@dataclass(frozen=True)
+class Decoded:
+    """`pieces` pairs each piece of a word with Whisper's probability for it."""
+
+    text: str
+    pieces: tuple[tuple[str, float], ...]
+
+    @classmethod
+    def of(cls, tokens: list[int], logits: Sequence[NDArray[np.float32]], spell: Callable[[list[int]], str]) -> Self:
+        """Punctuation, capitals and spacing change no meaning, so doubt about them doesn't count."""
+        pieces = []
+        for token, scores in zip(tokens, logits, strict=False):
+            if piece := words_of(spell([token])):
+                odds = np.exp(scores - scores.max())
+                rivals = {token, *map(int, np.argpartition(odds, -RIVALS)[-RIVALS:])}
+                same = [rival for rival in rivals if words_of(spell([rival])) in (piece, [])]
+                pieces.append((spell([token]), float(odds[same].sum() / odds.sum())))
+        return cls(spell(tokens).strip(), tuple(pieces))
+
+
+class Backend(Protocol):
+    def decode(self, audio: Audio, prompt: str) -> Decoded:
+        """Recognise up to FULL_WINDOW_S of speech, as if it followed `prompt`."""
+
+
+def max_tokens(audio: Audio) -> int:
+    """More than anyone could have said in the time, so that a decoder that loops is cut short."""
+    return math.ceil((seconds(audio) + 1) * MAX_TOKENS_PER_S)
+
+
+def repeats_itself(text: str) -> bool:
+    """Whether most of a text is words that it has already said, in the same order."""
+    words = words_of(text)
+    triples = Counter(zip(words, words[1:], words[2:], strict=False))
+    return triples.total() - len(triples) >= max(1, len(words) / 2 - 2)

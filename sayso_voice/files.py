@@ -1,0 +1,31 @@
+"""Hearing a recording without ROS, as the voice node would."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from sayso_core.world import World
+from sayso_voice.audio import read_audio
+from sayso_voice.recognizer import Recognizer, Transcript
+from sayso_voice.settings import VoiceSettings, voice_settings
+from sayso_voice.words import after_wake_word
+
+
+def hear_file(path: str | Path, names: Sequence[str] = (), settings: VoiceSettings | None = None) -> Transcript:
+    """The command in a recording, which may open with the wake word and needn't. A bad file raises BadInput."""
+    settings = settings or voice_settings()
+    audio = read_audio(Path(path), settings.hearing.max_audio_s)
+    heard = shared_recognizer(settings).recording(audio, names)
+    return Transcript(after_wake_word(heard.text, settings.wake_word, anywhere=False) or heard.text, heard.sure)
+
+
+@cache
+def shared_recognizer(settings: VoiceSettings) -> Recognizer:
+    return Recognizer(settings)
+
+
+def names_in(world: World) -> list[str]:
+    """What people may call the things in a world, for recognition to expect."""
+    things, others = world.objects.values(), [*world.rooms.values(), *world.robots.values()]
+    aliases = [alias for named in (*things, *others) for alias in named.aliases]
+    return [*world.objects, *world.rooms, *aliases, *(thing.kind for thing in things), *world.robots]

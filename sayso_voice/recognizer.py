@@ -1,0 +1,75 @@
+"""Speech to text: biases Whisper towards the world's names, handles any length, and says how sure it is."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sayso_core.errors import BadInput
+from sayso_voice.audio import RATE_HZ, Audio, join, seconds
+from sayso_voice.decoding import Backend, repeats_itself
+from sayso_voice.gate import FRAME, phrases_in
+from sayso_voice.settings import VoiceSettings
+from sayso_voice.words import words_of
+
+PIECE_S = (18.0, 27.0)  # long speech is cut at its quietest moment in this range, to fit Whisper's window
+QUIET_SAMPLES = 4 * FRAME  # longer than the hush inside a word
+MAX_NAME_CHARACTERS = 40
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """`text` is empty when nothing was said. Unless `sure`, it should be read back before anything moves."""
+
+    text: str = ""
+    sure: bool = True
+
+
+class Recognizer:
+    """Making one loads the model, and downloads it the first time."""
+
+    def __init__(self, settings: VoiceSettings, backend: Backend | None = None) -> None:
+        self._settings = settings
+        self._backend = backend or load_backend(settings)
+
+    def recording(self, audio: Audio, names: Sequence[str] = ()) -> Transcript:
+        """A whole recording is one input, whatever its pauses."""
+        return self.speech(join([phrase.audio for phrase in phrases_in(audio, self._settings.gate)]), names)
+
+    def speech(self, audio: Audio, names: Sequence[str] = ()) -> Transcript:
+        """`audio` must have passed the gate."""
+        prompt = self.prompt(names)
+        parts = [part for piece in _pieces(audio) if (part := self._backend.decode(piece, prompt)).pieces]
+        least = min((probability for part in parts for _, probability in part.pieces), default=1.0)
+        sure = least >= self._settings.hearing.sure_probability and not any(repeats_itself(p.text) for p in parts)
+        return Transcript(" ".join(part.text for part in parts), sure)
+
+    def prompt(self, names: Sequence[str]) -> str:
+        """Text for Whisper to take as what was said just before, so that it expects these words."""
+        settings = self._settings
+        plain = dict.fromkeys(" ".join(words_of(name[:MAX_NAME_CHARACTERS])) for name in names)
+        listed = ", ".join([name for name in plain if name][: settings.hearing.max_names])
+        return f"{settings.wake_word}, {listed}." if listed else f"{settings.wake_word}."
+
+
+def load_backend(settings: VoiceSettings) -> Backend:
+    if settings.backend == "ctranslate2":
+        from sayso_voice.fast_whisper import FastWhisper
+
+        return FastWhisper(settings)
+    try:
+        from sayso_voice.torch_whisper import TorchWhisper
+    except ModuleNotFoundError as error:
+        raise BadInput(f"The openai-whisper back end lacks {error.name}: pip install openai-whisper") from error
+    return TorchWhisper(settings)
+
+
+def _pieces(audio: Audio) -> Iterable[Audio]:
+    shortest, longest = (int(limit_s * RATE_HZ) // QUIET_SAMPLES * QUIET_SAMPLES for limit_s in PIECE_S)
+    while seconds(audio) > PIECE_S[1]:
+        loudness = np.square(audio[shortest:longest]).reshape(-1, QUIET_SAMPLES).mean(axis=1)
+        cut = shortest + int(loudness.argmin()) * QUIET_SAMPLES + QUIET_SAMPLES // 2
+        yield audio[:cut]
+        audio = audio[cut:]
+    if len(audio):
+        yield audio
