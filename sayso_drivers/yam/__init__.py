@@ -1,0 +1,1 @@
+"""Controllers and guards for YAM arms, simulated or real."""

@@ -1,0 +1,131 @@
+"""The tunable figures of the rig (config/yam.yaml, which explains each), and where an arm is mounted."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sayso_kinematics.resources import load_config
+
+SIDES = ("left", "right")
+
+Point = tuple[float, float, float]
+Span = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Workspace:
+    x: Span
+    left_y: Span
+    right_y: Span
+    z: Span
+
+    def box(self, side: str) -> tuple[Span, Span, Span]:
+        """The x, y and z limits of one arm's grasp point, in its own base frame."""
+        return self.x, self.left_y if side == "left" else self.right_y, self.z
+
+
+@dataclass(frozen=True)
+class Fence:
+    gap: float
+    height: float
+    thickness: float
+
+
+@dataclass(frozen=True)
+class Motion:
+    travel_speed: float
+    approach_speed: float
+    guided_speed: float
+    guided_step: float
+    joint_speed: float
+    wrist_speed: float
+    gripper_speed: float
+    ramp_time: float
+    brake_time: float
+    corner_radius: float
+    turn_timeout: float
+
+
+@dataclass(frozen=True)
+class Servo:
+    stiffness: tuple[float, ...]
+    damping: tuple[float, ...]
+    grip_force: float
+    sag_gain: float
+    sag_limit: float
+    tolerance: float
+    settle_time: float
+    contact_shortfall: float
+    miss_shortfall: float
+    crash_shortfall: float
+
+
+@dataclass(frozen=True)
+class Grasping:
+    max_width: float
+    min_width: float
+    max_mass: float
+    empty_reading: float
+    finger_gaps: tuple[float, ...]
+    release_gap: float
+    hand_margin: float
+    carry_height: float
+    carry_margin: float
+    approach_height: float
+    overtravel: float
+
+
+@dataclass(frozen=True)
+class Rig:
+    base_separation: float
+    arm_clearance: float
+    home: Point
+    free_tilt: bool
+    workspace: Workspace
+    fence: Fence
+    motion: Motion
+    servo: Servo
+    grasp: Grasping
+
+    def base_y(self, side: str) -> float:
+        """Where an arm's base stands in the pair's frame, whose origin is midway between the two."""
+        return self.base_separation / 2 if side == "left" else -self.base_separation / 2
+
+    def fence_box(self, side: str) -> tuple[Point, Point]:
+        """The centre and full size of the fence outside one arm, in the pair's frame."""
+        low, high = self.workspace.box(side)[1]
+        offset = self.fence.gap + self.fence.thickness / 2
+        y = self.base_y(side) + (high + offset if side == "left" else low - offset)
+        length = self.workspace.x[1]
+        return (length / 2, y, self.fence.height / 2), (length, self.fence.thickness, self.fence.height)
+
+
+def rig() -> Rig:
+    return load_config("yam", Rig)
+
+
+def other_side(side: str) -> str:
+    return "right" if side == "left" else "left"
+
+
+class Mount(NamedTuple):
+    """An upright frame in the world, such as an arm's base: its origin (m) and heading (rad)."""
+
+    x: float
+    y: float
+    z: float
+    yaw: float
+
+    def to_world(self, point: Point) -> Point:
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        x, y, z = point
+        return self.x + cos * x - sin * y, self.y + sin * x + cos * y, self.z + z
+
+    def to_local(self, point: Point) -> Point:
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        x, y = point[0] - self.x, point[1] - self.y
+        return cos * x + sin * y, cos * y - sin * x, point[2] - self.z
+
+    def arm(self, side: str) -> "Mount":
+        """The base of one arm, where this is the frame of the pair."""
+        return Mount(*self.to_world((0.0, rig().base_y(side), 0.0)), self.yaw)
