@@ -39,6 +39,10 @@ class Failed(SaysoError):
         self.retry = retry
 
 
+class Lost(Failed):
+    """Contact with a driver or with the world was lost. Replanning won't help, and nothing more should move."""
+
+
 def unknown(what: str, name: str, choices: Iterable[str]) -> str:
     """Word the complaint about a name that isn't among `choices`, listing the likeliest first."""
     closest = difflib.get_close_matches(name[:100], list(choices), MAX_CHOICES_SHOWN, cutoff=0.0)

@@ -175,7 +175,8 @@ class RobotAt:
                 there = planar.distance(robot.position, self.target) <= ROBOT_AT_POINT_M
             else:
                 place = world.rooms.get(self.target) or world.objects.get(self.target)
-                there = robot.at == self.target or (place is not None and _reached(place, robot.position))
+                docks = robot.kind == "carrier" and isinstance(place, Thing) and place.fixed and place.shape != "zone"
+                there = robot.at == self.target or (place is not None and not docks and _reached(place, robot.position))
             if there:
                 return True
         return False
@@ -199,7 +200,21 @@ class InState:
         return f"{spoken(self.object)} is {self.state}"
 
 
-Goal = On | Near | AtPoint | InRegion | InLine | Held | RobotAt | InState
+@dataclass(frozen=True)
+class Pressed:
+    """A button has been pressed `count` times in all."""
+
+    object: str
+    count: int
+
+    def holds(self, world: World) -> bool:
+        return self.object in world.objects and world.objects[self.object].presses >= self.count
+
+    def describe(self, world: World) -> str:
+        return f"{spoken(self.object)} has been pressed"
+
+
+Goal = On | Near | AtPoint | InRegion | InLine | Held | RobotAt | InState | Pressed
 
 
 def subjects(goal: Goal) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from sayso_core.errors import PlanError
 from sayso_core.plan import Step
 
 State = Literal["accepted", "running", "done", "failed", "refused", "stopped"]
@@ -24,8 +25,14 @@ class Status:
     """True for the one status that ends the plan. After a failure or refusal, it names the step at fault."""
     detail: str = ""
     """What the driver added to a step that is done."""
+    lost: bool = False
+    """It failed for lack of contact with a driver or the world, so it is not to be replanned."""
     revision: int = 0
     """The revision of the world that it was judged on."""
+
+    @staticmethod
+    def refusal(plan_id: str, error: PlanError) -> "Status":
+        return Status(plan_id, error.step, error.action, "refused", cause=error.cause, final=True)
 
 
 @dataclass(frozen=True)

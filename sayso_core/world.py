@@ -51,6 +51,8 @@ class Thing:
     mechanism: Mechanism | None = None
     aliases: tuple[str, ...] = ()
     toppled: bool = False
+    presses: int = 0
+    """How often a button has been pressed."""
     seen_at: float = 0.0
 
     @property

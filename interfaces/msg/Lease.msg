@@ -4,3 +4,5 @@ string[] tokens
 bool thinking
 # The plans that it is running.
 string[] plan_ids
+# The highest stop count that it knows of.
+uint64 stop_count

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import ClassVar
 
 
 @dataclass(frozen=True)
@@ -10,6 +11,9 @@ class Primitive:
 
     Fields are floats, ints, bools, strings, tuples of those, or tuples of (x, y, z), which are geometry_msgs/Point[].
     """
+
+    package: ClassVar[str] = "sayso"
+    """The ROS package that defines its action."""
 
     @classmethod
     def action_name(cls) -> str:

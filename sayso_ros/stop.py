@@ -1,0 +1,42 @@
+"""Stop is a state: a count that only rises, and that any node can raise without asking another."""
+
+import time
+from collections.abc import Callable
+
+from rclpy.node import Node
+
+from sayso_ros.topics import STOP_COUNT
+
+
+class StopState:
+    """The highest stop count that this node knows of.
+
+    Every node latches that count, so it outlives the node that raised it. A stop raises it to the wall clock's
+    milliseconds at least, so that a node which has only just appeared, and has heard no count yet, still outbids it.
+    """
+
+    def __init__(self, node: Node, on_stop: Callable[[], None] = lambda: None) -> None:
+        self.count = 0
+        self._on_stop = on_stop
+        self._publish = STOP_COUNT.writer(node)
+        STOP_COUNT.read(node, self.adopt)
+
+    @property
+    def now(self) -> int:
+        """A count that every stop so far is within, and that any later one will pass."""
+        return max(self.count, time.time_ns() // 1_000_000 - 1)
+
+    def stop(self) -> None:
+        """Stop every robot."""
+        self.adopt(self.now + 1)
+
+    def disown(self) -> None:
+        """The same, for a node that has given up on its own plan and needn't be told."""
+        self.count = self.now + 1
+        self._publish(self.count)
+
+    def adopt(self, count: int) -> None:
+        if count > self.count:
+            self.count = count
+            self._publish(count)
+            self._on_stop()
