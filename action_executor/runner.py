@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from sayso_core.checker import resolve
-from sayso_core.errors import Failed, Infeasible, SaysoError
+from sayso_core.errors import Failed, Infeasible, Lost, SaysoError
 from sayso_core.plan import Step, prerequisites
 from sayso_core.primitives.base import Primitive, Wait
 from sayso_core.reports import State, Status
@@ -65,10 +65,7 @@ class Run:
             for task in self.running:
                 task.cancel()
             await asyncio.gather(*self.running, return_exceptions=True)
-        revision = self.drivers.world.revision
-        if self.failure:
-            return replace(self.failure, final=True, revision=revision)
-        return Status(self.plan_id, None, "", "done", 1.0, final=True, revision=revision)
+        return replace(self.failure or Status(self.plan_id, None, "", "done", 1.0), final=True)
 
     def blocked_on(self, primitives: int) -> bool:
         """Whether, with this many primitives under way, it has nothing to do until one of them ends."""
@@ -95,7 +92,7 @@ class Run:
                     raise Failed(f"{failure}, and {refusal}") from refusal
         except SaysoError as error:
             status = self._tell(index, "failed", cause=str(error))
-            self.failure = self.failure or status
+            self.failure = replace(status, lost=True) if isinstance(error, Lost) else self.failure or status
         except asyncio.CancelledError:
             self._tell(index, "stopped")
             raise

@@ -7,7 +7,7 @@ from dataclasses import replace
 from llm_planner.ports import Emit, Robots
 from llm_planner.solver.dispatch import solve
 from sayso_core.checker import Checked, check
-from sayso_core.errors import Failed, Infeasible, SaysoError, SearchExhausted
+from sayso_core.errors import Failed, Infeasible, Lost, SaysoError, SearchExhausted
 from sayso_core.goals import Constraints, Goal
 from sayso_core.names import listed, spoken
 from sayso_core.plan import Step
@@ -86,6 +86,8 @@ class Task:
         status = await self.robots.run(steps, on_status)
         if status.state == "stopped":
             raise Stopped(status.cause)
+        if status.lost:
+            raise Lost(status.cause)
         return status
 
     async def _make_safe(self, constraints: Constraints) -> None:

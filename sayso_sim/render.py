@@ -1,17 +1,14 @@
-"""Pictures and films of a simulation, with no screen needed."""
+"""Pictures of a simulation, with no screen needed."""
 
 import math
-from pathlib import Path
 
 import mujoco
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from sayso_core.world import World
 
 Picture = NDArray[np.uint8]
-FILM_COLORS = 128
 
 
 def overview(scene: World) -> mujoco.MjvCamera:
@@ -44,15 +41,3 @@ class Camera:
 
     def close(self) -> None:
         self.renderer.close()
-
-
-def save_film(frames: list[Picture], path: Path, seconds_a_frame: float) -> None:
-    """Write an animation (.gif or .webp) that rests on its last frame, or for any other suffix that frame alone."""
-    images = [Image.fromarray(frame) for frame in frames]
-    if path.suffix.lower() not in (".gif", ".webp"):
-        images[-1].save(path)
-        return
-    palette = images[-1].quantize(FILM_COLORS)
-    images = [image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images]
-    durations = [round(seconds_a_frame * 1000)] * (len(images) - 1) + [2000]
-    images[0].save(path, save_all=True, append_images=images[1:], duration=durations, loop=0, optimize=True)

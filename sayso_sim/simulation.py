@@ -6,6 +6,7 @@ and `connect(simulation, robot)`, which returns its Driver. The robot's bodies a
 
 import importlib
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from importlib.metadata import entry_points
 from types import ModuleType
@@ -49,6 +50,8 @@ class Simulation:
 
     def __init__(self, scene: World, processes: Sequence[Process] = (), start_time: float = 0.0) -> None:
         self.scene, self.processes = scene, list(processes)
+        self.tally: dict[str, float] = defaultdict(float)
+        """What processes count for scoring, such as contacts between arms."""
         self.model = self._build().compile()
         self.data = mujoco.MjData(self.model)
         self.data.time = start_time
@@ -79,6 +82,11 @@ class Simulation:
             return True
         restless = np.abs(self.data.qvel[self._object_dofs]).max(initial=0.0) > AT_REST
         return bool(restless) and self.time - self._last_work < MAX_SETTLING_S
+
+    @property
+    def joint_speed(self) -> float:
+        """The fastest joint of any robot, in rad/s or m/s."""
+        return float(np.abs(np.delete(self.data.qvel, self._object_dofs)).max(initial=0.0))
 
     def step(self) -> bool:
         """Tick the controllers that are due, then advance the physics. Says whether a primitive ended."""

@@ -1,0 +1,69 @@
+"""The world node: the one writer of /world."""
+
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+from rclpy.node import Node
+
+from sayso_core.observation import Observation
+from sayso_core.scene import load_scene
+from sayso_core.wire import from_json, to_json
+from sayso_core.world import World
+from sayso_perception.fusion import first_world, fuse
+from sayso_ros import topics
+from sayso_ros.loop import forever, run_node
+from sayso_ros.parameters import declare
+
+
+@dataclass(frozen=True)
+class Parameters:
+    scene: str = "tabletop"
+    """A shipped scene's name, or a file. A running simulator's scene takes its place."""
+    cameras: bool = False
+    """Know only the map and the furniture beforehand, and learn of loose objects by sight."""
+
+
+class WorldNode:
+    """Publishes after each observation, once every robot has been seen. Silence thus means a dead source."""
+
+    def __init__(self, node: Node) -> None:
+        self.node = node
+        self.parameters = declare(node, Parameters)
+        self.world = first_world(load_scene(self.parameters.scene), cameras=self.parameters.cameras)
+        self._publish = topics.WORLD.writer(node)
+        self._early: Observation | None = None
+        """An observation of a scene that hasn't arrived yet."""
+        topics.SCENE.read(node, self._begin)
+        topics.OBSERVATIONS.read(node, self._receive)
+
+    def _begin(self, text: str) -> None:
+        self.world = first_world(from_json(World, text), cameras=self.parameters.cameras)
+        if self._early:
+            self._observe(self._early)
+
+    def _receive(self, text: str) -> None:
+        try:
+            self._observe(from_json(Observation, text))
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"]))
+            self.node.get_logger().error(f"Bad observation: {place}: {first['msg']}", throttle_duration_sec=5)
+
+    def _observe(self, seen: Observation) -> None:
+        before, self.world = self.world, fuse(self.world, seen)
+        self._early = seen if self.world is before else None
+        if self.world is not before and all(robot.seen_at >= 0 for robot in self.world.robots.values()):
+            self._publish(to_json(self.world))
+
+
+async def serve(node: Node) -> None:
+    WorldNode(node)
+    await forever()
+
+
+def main() -> None:
+    run_node("world", serve)
+
+
+if __name__ == "__main__":
+    main()
