@@ -39,7 +39,7 @@ class Rig:
         try:
             self._run = Run("", check(self.world, steps).steps, self, on_status)
         except PlanError as error:
-            return Status("", error.step, error.action, "refused", cause=error.cause, final=True)
+            return Status.refusal("", error)
         running = asyncio.ensure_future(self._run.run())
         try:
             while not running.done():

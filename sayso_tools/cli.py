@@ -1,0 +1,59 @@
+"""The `sayso` command. Only the chosen subcommand's module is imported, so that the others cost nothing."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from sayso_core.errors import BadInput, SaysoError
+
+COMMANDS = {
+    "demo": "hear a recording, do it in the simulator, and leave a film",
+    "setup": "download and prepare the models",
+    "up": "start the system",
+    "say": "give the running system a sentence or an audio file",
+    "stop": "stop every robot",
+    "run": "start the simulator, handle each input, and shut down",
+    "plan": "plan with no ROS and no motion",
+    "check": "say which step of a plan can't work, and why",
+    "transcribe": "print what the voice node would hear",
+    "skills": "print the skill reference",
+    "bench": "measure against the stated targets",
+    "doctor": "check the set-up",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Exit status: 0 done or answered, 1 any other outcome, 2 a bad call or file."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(prog="sayso", description="Say what you want; the robot checks it, then does it.")
+    subparsers = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND", required=True)
+    for name, purpose in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
+        if words[:1] == [name]:
+            module = importlib.import_module(f"sayso_tools.commands.{name}")
+            module.configure(subparser)
+            subparser.add_argument("--traceback", action="store_true", help="show where an error came from")
+    args = parser.parse_args(words)
+    try:
+        status: int = module.run(args)
+    except KeyboardInterrupt:
+        print("sayso: interrupted", file=sys.stderr)
+        return 1
+    except Exception as error:
+        if args.traceback:
+            raise
+        return _explain(error)
+    return status
+
+
+def _explain(error: Exception) -> int:
+    from sayso_kinematics.resources import ConfigError
+
+    expected = isinstance(error, SaysoError | ConfigError | OSError)
+    print(f"sayso: {error}" if expected else f"sayso: {error!r} (--traceback shows where)", file=sys.stderr)
+    return 2 if isinstance(error, BadInput | ConfigError) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,32 @@
+"""A private simulated system with a client on it, for `run`, `demo`, benchmarks and tests."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sayso_core.reports import Outcome
+from sayso_tools.client import Client
+from sayso_tools.launcher import Launcher
+from sayso_tools.terminal import NOTHING_HEARD, Progress
+
+SILENT = ("simulator", "world", "action_executor", "cognitive_planner")
+"""Every node but the voice."""
+QUIET_AND_FAST = {"speed": 0.0, "microphone": "none", "speaker": "none"}
+START_S = 120.0
+
+
+@contextmanager
+def simulated(settings: Mapping[str, Any], nodes: Iterable[str] = SILENT) -> Iterator[tuple[Client, Launcher]]:
+    """Start nodes on a DDS domain of their own. Unless the settings say otherwise, at full speed and without sound."""
+    with (
+        Launcher(nodes, {**QUIET_AND_FAST, **settings}) as launcher,
+        Client(patience=START_S, check=launcher.check) as client,
+    ):
+        yield client, launcher
+
+
+def give(client: Client, given: str | Path, progress: Progress, *, yes: bool) -> Outcome:
+    """Hand over a sentence or an audio file, and show how it goes."""
+    text, sure = client.hear(given) if isinstance(given, Path) else (given, True)
+    return progress.finish(client.say(text, yes=yes, unsure=not sure, on_event=progress) if text else NOTHING_HEARD)
