@@ -3,7 +3,7 @@
 import asyncio
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from action_msgs.msg import GoalStatus
@@ -14,11 +14,13 @@ from sayso.msg import Ticket
 from action_executor.runner import Ended
 from sayso_core.errors import Failed, Lost
 from sayso_core.names import spoken
+from sayso_core.observation import Observation
 from sayso_core.primitives.base import Primitive, Speak
-from sayso_core.world import World
+from sayso_core.wire import to_json
+from sayso_core.world import NEVER, Thing, World
 from sayso_ros.actions import action_name, action_type, to_goal
 from sayso_ros.loop import to_asyncio, until
-from sayso_ros.topics import SPEECH
+from sayso_ros.topics import OBSERVATIONS, SPEECH
 from sayso_ros.world_feed import WorldFeed
 
 WATCH_S = 0.25
@@ -30,7 +32,7 @@ class Clients:
     def __init__(self, node: Node, feed: WorldFeed, patience: float) -> None:
         """`patience` is how many seconds a driver or the world node may be silent."""
         self.node, self.feed, self.patience = node, feed, patience
-        self.speak = SPEECH.writer(node)
+        self.speak, self.tell_world = SPEECH.writer(node), OBSERVATIONS.writer(node)
         self._clients: dict[str, ActionClient] = {}
 
     def client(self, robot: str, primitive: type[Primitive]) -> ActionClient:
@@ -81,17 +83,17 @@ class PlanDrivers:
         finally:
             self.tokens.discard(goal.ticket.token)
         if verdict.cause:
-            await self.observe(robot, verdict.stamp, objects=False)
+            await self.observe(lambda world: world.robots[robot].seen_at >= verdict.stamp)
             raise Failed(verdict.cause, retry=verdict.retry)
         return Ended(verdict.stamp, verdict.detail)
 
-    async def observe(self, robot: str, since: float, *, objects: bool) -> World:
-        def seen(world: World) -> bool:
-            return self.world.robots[robot].seen_at >= since and (not objects or world.seen_at >= since)
-
-        if not await self.clients.feed.wait(seen, self.clients.patience):
+    async def observe(self, fresh: Callable[[World], bool]) -> World:
+        if not await self.clients.feed.wait(lambda _: fresh(self.world), self.clients.patience):
             raise Lost("the result is unconfirmed, as nothing has observed it")
         return self.world
+
+    def assume(self, things: Sequence[Thing]) -> None:
+        self.clients.tell_world(to_json(Observation(NEVER, scene_id=self._scene_id, assumed=tuple(things))))
 
     async def _follow(
         self, robot: str, client: ActionClient, goal: Any, time_limit: float, on_progress: Callable[[float], None]

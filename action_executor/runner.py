@@ -7,11 +7,12 @@ from typing import Protocol
 
 from sayso_core.checker import resolve
 from sayso_core.errors import Failed, Infeasible, Lost, SaysoError
+from sayso_core.names import listed, spoken
 from sayso_core.plan import Step, prerequisites
 from sayso_core.primitives.base import Primitive, Wait
 from sayso_core.reports import State, Status
 from sayso_core.skill import Resolution
-from sayso_core.world import World
+from sayso_core.world import NEVER, Thing, World
 
 MAX_ROUNDS = 100
 """How often an unfinished skill, such as a search, is resolved before it counts as failed."""
@@ -36,8 +37,11 @@ class Drivers(Protocol):
     async def perform(self, robot: str, primitive: Primitive, on_progress: Callable[[float], None]) -> Ended:
         """Run a primitive to its end. Raises Failed. Cancelling the call brakes the robot."""
 
-    async def observe(self, robot: str, since: float, *, objects: bool) -> World:
-        """A world in which the robot, and if asked the objects, were seen at `since` or later. Raises Failed."""
+    async def observe(self, fresh: Callable[[World], bool]) -> World:
+        """Wait for a world that is fresh enough. Raises Lost."""
+
+    def assume(self, things: Sequence[Thing]) -> None:
+        """Tell the world where untracked objects should now be."""
 
 
 class Run:
@@ -102,8 +106,9 @@ class Run:
     async def _attempt(self, index: int, attempt: int) -> str:
         details: list[str] = []
         for _ in range(MAX_ROUNDS):
-            robot, resolution = await asyncio.to_thread(resolve, self.drivers.world, self.steps[index], attempt)
-            stamp = -1.0
+            before = self.drivers.world
+            robot, resolution = await asyncio.to_thread(resolve, before, self.steps[index], attempt)
+            stamp = NEVER
             for count, move in enumerate(resolution.moves):
 
                 def on_progress(part: float, count: int = count, moves: int = len(resolution.moves)) -> None:
@@ -112,17 +117,32 @@ class Run:
                 ended = await self.drivers.perform(robot.name, move, on_progress)
                 stamp = max(stamp, ended.stamp)
                 details.append(ended.detail)
-            await self._confirm(robot.name, resolution, stamp)
+            details.append(await self._confirm(robot.name, before, resolution, stamp))
             if not resolution.unfinished:
                 return "; ".join(filter(None, details))
         raise Failed(f"it wasn't finished after {MAX_ROUNDS} rounds")
 
-    async def _confirm(self, robot: str, resolution: Resolution, stamp: float) -> None:
+    async def _confirm(self, robot: str, before: World, resolution: Resolution, stamp: float) -> str:
+        """Judge a step by what is observed from `stamp` on. Gives a note of what nothing can observe."""
+        changed = resolution.after.changed_since(before) if before.complete else []
+        untracked = [thing for thing in changed if thing.seen_at == NEVER]
+        if untracked and not resolution.patience:
+            self.drivers.assume(untracked)
+
+        def fresh(world: World) -> bool:
+            times = [world.robots[robot].seen_at]
+            if resolution.needs_objects and not (world.complete and world.seen_at == NEVER):
+                tracked = [thing.name for thing in changed if thing.seen_at != NEVER and thing.name in world.objects]
+                times += [world.seen_at, *(world.objects[name].seen_at for name in tracked)]
+            assumed = resolution.patience or all(world.objects.get(thing.name) == thing for thing in untracked)
+            return min(times) >= stamp and bool(assumed)
+
         give_up = stamp + resolution.patience
-        while cause := resolution.confirm(await self.drivers.observe(robot, stamp, objects=resolution.needs_objects)):
+        while cause := resolution.confirm(await self.drivers.observe(fresh)):
             if stamp >= give_up:
                 raise Failed(cause)
             stamp = (await self.drivers.perform(robot, Wait(PATIENCE_STEP_S), lambda _: None)).stamp
+        return f"unconfirmed: nothing observes {listed(spoken(thing.name) for thing in untracked)}" if untracked else ""
 
     def _tell(self, index: int, state: State, progress: float = 0.0, cause: str = "", detail: str = "") -> Status:
         action = self.steps[index].action

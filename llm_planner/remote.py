@@ -19,7 +19,7 @@ from sayso_ros.loop import until
 from sayso_ros.stop import StopState
 from sayso_ros.world_feed import WorldFeed
 
-PATIENCE_S = 8.0
+PATIENCE_S = 6.0
 """How long the executor may say nothing of a plan before the planner gives the plan up."""
 WATCH_S = 0.5
 

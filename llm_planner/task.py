@@ -1,18 +1,18 @@
 """The task loop: solve, check, run, and replan from the kept goal. No model is asked here."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from llm_planner.ports import Emit, Robots
+from llm_planner.ports import Emit, Rehearsal, Robots
 from llm_planner.solver.dispatch import solve
 from sayso_core.checker import Checked, check
 from sayso_core.errors import Failed, Infeasible, Lost, SaysoError, SearchExhausted
-from sayso_core.goals import Constraints, Goal
+from sayso_core.goals import Constraints, Goal, subjects
 from sayso_core.names import listed, spoken
 from sayso_core.plan import Step
 from sayso_core.reports import Event, EventKind, Status
-from sayso_core.world import World
+from sayso_core.world import NEVER, World
 
 MAX_REPLANS = 3
 MAX_GOALS_TOLD = 4
@@ -39,9 +39,9 @@ class Task:
         for attempt in range(self.max_replans + 1):
             world = self.robots.world
             if all(goal.holds(world) for goal in goals):
-                return
+                break
             if attempt:
-                self._tell("replan", f"Replanning: {cause}.", cause=cause, attempt=attempt)
+                self._tell("replan", f"{cause}.", cause=cause, attempt=attempt)
             try:
                 plan = await asyncio.to_thread(plan_for, world, goals, constraints)
             except Infeasible as refusal:
@@ -52,11 +52,12 @@ class Task:
             status = await self._run(plan.steps)
             cause = status.cause or "things didn't end up as planned"
         if all(goal.holds(self.robots.world) for goal in goals):
-            return
-        if len(self.started) == begun:
+            self._require_observation({name for goal in goals for name in subjects(goal)})
+        elif len(self.started) == begun:
             raise Infeasible(cause)
-        await self._make_safe(constraints)
-        raise Failed(f"{cause}. {account(self.robots.world, goals)}")
+        else:
+            await self._make_safe(constraints)
+            raise Failed(f"{cause}. {account(self.robots.world, goals)}")
 
     async def perform(self, steps: Sequence[Step], constraints: Constraints) -> Status:
         """Run skill calls as they were given. With no goal behind them, they aren't replanned."""
@@ -65,7 +66,17 @@ class Task:
         status = await self._run(plan.steps)
         if status.state != "done":
             raise (Infeasible if status.state == "refused" else Failed)(status.cause)
+        self._require_observation(plan.touched)
         return status
+
+    def _require_observation(self, names: Iterable[str]) -> None:
+        """On real robots, what nothing tracks is only assumed."""
+        world = self.robots.world
+        unseen = sorted(name for name in names if name in world.objects and world.objects[name].seen_at == NEVER)
+        if unseen and not isinstance(self.robots, Rehearsal):
+            raise Failed(
+                f"the result is unconfirmed: my motions are finished, but nothing observes {listed(map(spoken, unseen))}"
+            )
 
     async def _run(self, steps: Sequence[Step]) -> Status:
         if not steps:

@@ -89,8 +89,7 @@ def _resolve_for(context: Context, step: Step) -> Resolution:
 
 def _use(before: World, robot: Robot, resolution: Resolution) -> _Use:
     after = resolution.after.objects
-    moved = {name for name, thing in after.items() if before.objects.get(name) is not thing}
-    moved = {name for name in moved if before.objects.get(name) != after[name]}
+    moved = {thing.name for thing in resolution.after.changed_since(before)}
     bases = {world[name].at for world in (before.objects, after) for name in moved if name in world}
     stacked_on = {name for name in bases if name in after and not (after[name].fixed or after[name].is_container)}
     return _Use(robot.name, frozenset(move.part for move in resolution.moves), frozenset(moved | stacked_on))

@@ -17,3 +17,5 @@ class Observation:
     """Objects that were looked for where they had been, and weren't there."""
     scene_id: str = ""
     """The scene that it belongs to. Empty means the present one."""
+    assumed: tuple[Thing, ...] = ()
+    """Where a finished step should have left objects that nothing tracks. They stay unseen."""

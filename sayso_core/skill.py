@@ -84,6 +84,8 @@ class Skill:
         """Raises Infeasible."""
         for name in params.keys() - self.parameters.model_fields:
             raise Infeasible(unknown("parameter", name, self.parameters.model_fields))
+        for name in (name for name, value in params.items() if isinstance(value, list) and bool in map(type, value)):
+            raise Infeasible(f"parameter {name}: true or false is not a number")
         try:
             arguments = self.parameters.model_validate(params)
         except ValidationError as error:

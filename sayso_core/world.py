@@ -19,6 +19,8 @@ from sayso_kinematics import planar
 from sayso_kinematics.planar import Vec2, Vec3
 
 FLOOR = "floor"
+NEVER = -1.0
+"""The time of an observation that hasn't been made."""
 SHELL_M = 0.006
 """Thickness of a container's base and sides."""
 RESTING_GAP_M = 0.015
@@ -53,7 +55,8 @@ class Thing:
     toppled: bool = False
     presses: int = 0
     """How often a button has been pressed."""
-    seen_at: float = 0.0
+    seen_at: float = NEVER
+    """ROS time of its last observation. One that nothing tracks is only where the scene or a plan says."""
 
     @property
     def bottom(self) -> float:
@@ -124,9 +127,11 @@ class Robot:
     """Joints that aren't an arm's, such as legs or a lift."""
     lacks: tuple[str, ...] = ()
     """Primitives of its kind that this one can't do."""
+    looked: Mapping[str, float] = field(default_factory=dict)
+    """When it last looked over each room or piece of furniture."""
     fault: str = ""
     aliases: tuple[str, ...] = ()
-    seen_at: float = -1.0
+    seen_at: float = NEVER
 
 
 @dataclass(frozen=True)
@@ -152,7 +157,7 @@ class World:
     scene_id: str = ""
     """Changes when another scene is loaded."""
     revision: int = 0
-    seen_at: float = -1.0
+    seen_at: float = NEVER
     """ROS time of the newest observation of objects."""
     complete: bool = True
     """Whether every object is known. With cameras alone, one that isn't here may just not have been seen."""
@@ -208,6 +213,10 @@ class World:
         """What a thing rests on or in, judged from where it is. Everything within a container's rim is in it."""
         reach = min(thing.bottom + RESTING_GAP_M, thing.position[2])
         return self.surface_under(thing.position, reach, ignore=[thing.name])[0]
+
+    def changed_since(self, before: World) -> list[Thing]:
+        """The objects that are new, or differ from what they were."""
+        return [t for name, t in self.objects.items() if (old := before.objects.get(name)) is not t and old != t]
 
     def with_thing(self, *things: Thing) -> World:
         """A copy in which these objects are added or replaced."""

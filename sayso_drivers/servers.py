@@ -17,10 +17,11 @@ from sayso_core.primitives.base import Primitive
 from sayso_drivers.host import Host, Job
 from sayso_ros.actions import action_name, action_type, from_goal
 from sayso_ros.stop import StopState
-from sayso_ros.topics import LEASE
+from sayso_ros.topics import LEASE, SPEECH
 
 LEASE_S = 0.35
-"""Silence from the executor after which a moving robot brakes."""
+"""Silence from the executor that counts as a stop, so that nothing resumes by itself when it is heard again."""
+SILENT_EXECUTOR = "I lost contact with the executor, so I have stopped."
 UNCLAIMED_S = 3.0
 """How long a goal waits for a lease that lists it."""
 FEEDBACK_S = 0.1
@@ -53,6 +54,7 @@ class DriverServers:
         self._servers: dict[str, ActionServer] = {}
         self._goals: dict[str, _Goal] = {}
         self._lease, self._silence, self._updated = Lease(), 0.0, time.monotonic()
+        self._speak = SPEECH.writer(node)
         LEASE.subscribe(node, self._receive_lease)
 
     def serve(self, hosts: Mapping[str, Host]) -> None:
@@ -89,13 +91,16 @@ class DriverServers:
         elapsed = min(time.monotonic() - self._updated, MAX_TICK_S)
         self._updated = time.monotonic()
         self._silence += elapsed
+        if self._silence > self.lease_s and (self._lease.plan_ids or self._lease.tokens):
+            self._lease = Lease()
+            self.stop.stop()
+            self.node.get_logger().error(SILENT_EXECUTOR)
+            self._speak(SILENT_EXECUTOR)
         for token, goal in list(self._goals.items()):
             goal.age += elapsed
             if goal.job and goal.job.ended:
                 failure = goal.job.failure
                 self._end(token, str(failure or ""), retry=bool(failure and failure.retry))
-            elif goal.job and self._silence > self.lease_s:
-                self._brake(token, "the executor went silent")
             elif not goal.job and goal.age > UNCLAIMED_S:
                 self._end(token, "no executor has claimed this goal; publish a plan on robot_action_sequence")
             elif goal.age - goal.reported >= FEEDBACK_S:

@@ -4,13 +4,14 @@ import time
 from dataclasses import replace
 
 from sayso_core.observation import Observation
-from sayso_core.world import World
+from sayso_core.world import NEVER, World
 
 
 def first_world(scene: World, *, cameras: bool) -> World:
     """What is known before anything is observed. With cameras alone, that is the map and the furniture."""
     if cameras:
-        scene = replace(scene, objects={name: t for name, t in scene.objects.items() if t.fixed}, complete=False)
+        known = {name: thing for name, thing in scene.objects.items() if thing.fixed or thing.at in scene.robots}
+        scene = replace(scene, objects=known, complete=False)
     return replace(scene, revision=_next_revision(scene))
 
 
@@ -28,7 +29,11 @@ def fuse(world: World, seen: Observation) -> World:
     for name in seen.gone:
         if name in objects and objects[name].seen_at <= seen.stamp:
             del objects[name]
+    objects |= {t.name: t for t in seen.assumed if t.name in objects and objects[t.name].seen_at == NEVER}
     seen_at = world.seen_at if seen.objects is None else max(world.seen_at, seen.stamp)
+    latest = max([world.seen_at, *(robot.seen_at for robot in world.robots.values())])
+    if seen.stamp < latest and (robots, objects, seen_at) == (world.robots, world.objects, world.seen_at):
+        return world
     return replace(world, robots=robots, objects=objects, seen_at=seen_at, revision=_next_revision(world))
 
 

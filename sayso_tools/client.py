@@ -27,7 +27,7 @@ from sayso_ros.stop import StopState
 
 Value = TypeVar("Value")
 
-SILENCE_S = 15.0
+SILENCE_S = 10.0
 """The planner pulses every second while it has a command, so this much silence means that it is gone."""
 WATCH_S = 0.2
 HEARING_S = 3600.0

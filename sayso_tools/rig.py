@@ -6,11 +6,12 @@ from typing import Any
 
 from action_executor.runner import Ended, Run
 from sayso_core.checker import check
-from sayso_core.errors import Failed, PlanError
+from sayso_core.errors import Lost, PlanError
+from sayso_core.observation import Observation
 from sayso_core.plan import Step
 from sayso_core.primitives.base import Primitive, Speak
 from sayso_core.reports import Status
-from sayso_core.world import World
+from sayso_core.world import NEVER, Thing, World
 from sayso_drivers.host import Job
 from sayso_perception.fusion import first_world, fuse
 from sayso_sim.assembly import simulate
@@ -72,10 +73,13 @@ class Rig:
             raise job.failure
         return Ended(self.simulation.time, job.detail)
 
-    async def observe(self, robot: str, since: float, *, objects: bool) -> World:
-        if self.world.robots[robot].seen_at < since:
-            raise Failed("nothing observed the result")
+    async def observe(self, fresh: Callable[[World], bool]) -> World:
+        if not fresh(self.world):
+            raise Lost("the result is unconfirmed, as nothing has observed it")
         return self.world
+
+    def assume(self, things: Sequence[Thing]) -> None:
+        self.world = fuse(self.world, Observation(NEVER, assumed=tuple(things)))
 
     def _advance(self) -> None:
         """Step until a primitive ends, or runs out of time."""
