@@ -54,7 +54,7 @@ climb:
   swing_speed: 1.2
   margin: 0.035           # of the centre of mass inside the three standing feet
   clearance: 0.035        # of a swinging foot over the higher surface
-  max_leg: 0.37           # from hip to foot
+  max_leg: 0.38           # from hip to foot
   # Footholds on the way up, past the rim. Each is [leg, distance]; the last four steps lead to the upper stance.
   footholds:
     - [RL, -0.42]
@@ -63,24 +63,32 @@ climb:
     - [FR, 0.06]
     - [RL, -0.18]
     - [FL, 0.22]
-    - [RR, -0.09]
+    - [RR, -0.08]
     - [FR, 0.36]
 
 push:
   speed: 0.35
-  creep_speed: 0.08       # at first touch and at the end
-  braking: 0.4            # m/s²
+  creep_speed: 0.06       # at first touch and at the end
+  braking: 0.3            # m/s²
   chin_height: 0.15       # or chin_fraction of a lower thing's height
-  chin_fraction: 0.75
+  chin_fraction: 0.85
+  tip_fraction: 0.6       # and at most this part of its depth
   pitch_per_metre: 1.8    # nose down, for each metre that the chin is lowered
-  min_lookahead: 0.35     # over which it steers out an error
-  max_lookahead: 0.9
-  max_offset: 0.6         # of the chin from the middle of the face, as a part of its half width
+  lookahead: 1.0          # over which it steers out an error, when the target is further than that
+  drift_tolerance: 0.01   # to avoid ending this far off the line,
+  skew_tolerance: 0.012   # or this far from square,
+  easy_curvature: 0.3     # it would steer a metre at this curvature (1/m)
+  s_bend_share: 0.8       # of the tightest S that it could steer, the part that it counts on
+  steering_lag: 0.1       # it halves its speed while the chin is this far from where it should push
+  max_offset: 0.55        # of the chin from the middle of the face, as a part of its half width
   sidestep_speed: 0.25
-  sidestep_time: 0.25
+  sidestep_time: 0.3
+  sidestep_acceleration: 0.6
+  last_stretch: 0.05      # is pushed without steering
   lead: 0.005             # how far into the thing it aims
   max_force: 75
   force_time: 0.15        # smoothing of the estimated load
+  release_time: 0.3
   press_time: 0.6         # against something fixed
 
 rear:

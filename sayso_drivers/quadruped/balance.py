@@ -68,7 +68,7 @@ class Balance:
             angle[joints] = model.leg_angles(leg, (place - model.position) @ model.rotation)
             stiffness[joints], damping[joints] = settings.swing.stiffness, settings.swing.damping
             foot_speeds[leg] = velocity - model.velocity
-        speed = np.linalg.solve(legs, foot_speeds[:, :, None]).ravel()
+        speed = np.linalg.solve(legs, foot_speeds[:, :, None]).ravel().astype(float)
         return MotorCommand(angle, speed, stiffness, damping, torque)
 
     def _wrench(self, aim: Aim, turn: Array) -> Array:

@@ -9,8 +9,10 @@ import shapely
 from sayso_drivers.quadruped.body import Array
 from sayso_drivers.quadruped.control import Control, Ticks, ease
 
-TRAVEL_PHASE = 0.62
-"""In a step up or down, the part of the swing in which the foot is high and travels. In the rest it is low."""
+RISER_PHASE = 0.38
+"""The part of a swing in which a foot only goes up, or down, beside a riser."""
+
+Window = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -41,17 +43,23 @@ def swing(control: Control, step: Footstep) -> Ticks:
     travel = step.end - start
     seconds = settings.swing_time + abs(travel[2]) / settings.swing_speed
     top = max(start[2], step.end[2]) + settings.clearance
-    steep = min(abs(travel[2]) / settings.clearance, 1.0) * (1 - TRAVEL_PHASE)
-    sets_off, travelling = (steep if travel[2] > 0 else 0.0), 1 - steep
-    peak = sets_off + travelling / 2
+    rises, travels, sinks = _windows(travel[2] / settings.clearance)
+    moves = (
+        (rises, np.array([0.0, 0.0, top - start[2]])),
+        (travels, np.array([*travel[:2], 0.0])),
+        (sinks, np.array([0.0, 0.0, step.end[2] - top])),
+    )
     for phase, _ in zip(control.phases(seconds), control.shift(step.end_pose, seconds), strict=True):
-        done, rate, _ = ease((phase - sets_off) / travelling)
-        place, velocity = start + done * travel, rate / (travelling * seconds) * travel
-        lead = steep / 2 if travel[2] > 0 else -steep / 2
-        rising, falling = peak - max(lead, 0.0), 1 - peak + min(lead, 0.0)
-        up, up_rate, _ = ease(phase / rising)
-        down, down_rate, _ = ease((phase - 1 + falling) / falling)
-        place[2] = start[2] + up * (top - start[2]) + down * (step.end[2] - top)
-        velocity[2] = (up_rate / rising * (top - start[2]) + down_rate / falling * (step.end[2] - top)) / seconds
+        place, velocity = start.copy(), np.zeros(3)
+        for (begins, ends), change in moves:
+            done, rate, _ = ease((phase - begins) / (ends - begins))
+            place += done * change
+            velocity += rate / ((ends - begins) * seconds) * change
         control.aim.swings[step.leg] = place, velocity
         yield
+
+
+def _windows(steepness: float) -> tuple[Window, Window, Window]:
+    """When in its swing a foot rises, travels and sinks. From a `steepness` of 1 or -1 it has a riser to clear."""
+    head_start, tail = (RISER_PHASE * min(max(way * steepness, 0.0), 1.0) for way in (1, -1))
+    return (0.0, (1 - tail) / 2), (head_start, 1 - tail), ((1 + head_start) / 2, 1.0)

@@ -12,7 +12,7 @@ from sayso_drivers.driver import Motion
 from sayso_drivers.quadruped.body import JOINTS, QuadrupedIO
 from sayso_drivers.quadruped.climb import Crossing
 from sayso_drivers.quadruped.control import Control, Ticks, reporting
-from sayso_drivers.quadruped.limits import check_limits, check_path, check_start
+from sayso_drivers.quadruped.limits import check_limits, check_path, check_reach, check_start
 from sayso_drivers.quadruped.push import Pushing
 from sayso_drivers.quadruped.rear import Rearing
 from sayso_drivers.quadruped.settings import load_settings
@@ -161,9 +161,11 @@ class QuadrupedDriver:
             raise Failed(FALLEN)
 
     def _check_posture(self, primitive: Primitive) -> None:
-        if isinstance(primitive, Touch) and not self._rearing:
-            raise Failed("I must stand up before I can touch anything")
-        if self._rearing and not isinstance(primitive, Touch | Posture):
+        if isinstance(primitive, Touch):
+            if not self._rearing:
+                raise Failed("I must stand up before I can touch anything")
+            check_reach(self._control, self._rearing.stance, primitive.target)
+        elif self._rearing and not isinstance(primitive, Posture):
             raise Failed("I must sit down first")
 
     def _is_falling(self) -> bool:

@@ -14,6 +14,7 @@ from sayso_kinematics.quadruped import QuadrupedBody, Stance
 
 SLACK_M = 0.01
 """Allows for measurement in sizes that a plan took from observations."""
+PAW_SLACK_M = 0.03
 MAX_PATH_M = 200.0
 SAME_LEVEL_M = 0.04
 MAX_START_TURN = 0.5
@@ -42,6 +43,17 @@ def check_path(control: Control, walk: Walk) -> None:
         raise Failed(f"the path is {step:.2f} m off my level, and walking stays on one level")
     if (length := sum(map(planar.distance, [control.stance, *walk.path], walk.path))) > MAX_PATH_M:
         raise Failed(f"the path is {length:.0f} m long; I walk {MAX_PATH_M:.0f} m at a time")
+
+
+def check_reach(control: Control, stance: Stance, target: planar.Vec3) -> None:
+    """Raise Failed unless a robot that reared at `stance` can put its paw on `target`."""
+    body = control.body
+    height = target[2] - control.ground
+    if not body.reach_low - PAW_SLACK_M <= height <= body.reach_high + PAW_SLACK_M:
+        raise Failed(f"it is {height:.2f} m up; my paw reaches from {body.reach_low:.2f} to {body.reach_high:.2f} m")
+    apart = planar.distance(stance, body.touch_stance(target, stance.heading))
+    if apart > body.touch_tolerance + PAW_SLACK_M:
+        raise Failed(f"I am {apart:.2f} m from where I could touch it")
 
 
 def check_start(control: Control, stance: Stance, ground: float) -> None:

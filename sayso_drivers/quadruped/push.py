@@ -11,7 +11,8 @@ import numpy as np
 
 from sayso_core.errors import Failed
 from sayso_core.primitives.quadruped import Push
-from sayso_drivers.quadruped.control import Control, reporting
+from sayso_drivers.quadruped.body import Array
+from sayso_drivers.quadruped.control import Control, Ticks, reporting
 from sayso_drivers.quadruped.trot import Trot
 from sayso_drivers.quadruped.walk import follow
 from sayso_kinematics import planar
@@ -30,6 +31,7 @@ class Pushing:
         self._control, self._trot, self._push, self._settings = control, trot, push, control.settings.push
         self._offset = 0.0
         """Of the chin, to the left of the face's middle."""
+        self._sidestep = 0.0
         self._force = 0.0
 
     @property
@@ -70,36 +72,51 @@ class Pushing:
 
             room = gap if gap > TOUCHING_M else max(remaining, 0.0)
             limit = min(settings.speed, math.sqrt(settings.creep_speed**2 + 2 * settings.braking * room))
+            offset = self._steering(thing, remaining)
+            unsteered = abs(offset - self._offset) / settings.steering_lag
+            limit = max(settings.creep_speed, limit / (1 + unsteered**2))
             speed = min(limit, speed + 2 * settings.braking * period)
             self._crouch()
             self._feel(thing, gap)
-            self._step(thing, gap, speed, self._steering(thing, remaining))
+            self._step(thing, speed, offset)
             yield min(max(1 - remaining / total, 0.0), 1.0)
 
     def _steering(self, thing: Stance, remaining: float) -> float:
-        """The chin's offset that starts the thing on a cubic curve to the target's line, and square to it."""
+        """The chin's offset on the gentlest curve that brings the thing to the target's line, and square to it.
+
+        This is least-effort control with a soft end point, so a small error isn't chased when there is little room.
+        """
         push, settings = self._push, self._settings
+        if remaining < settings.last_stretch:
+            return self._offset
         depth, width, _ = push.size
-        spread = (depth**2 + width**2) / 4
-        """Friction acts at the corners; this is their distance from the middle, squared."""
-        drift = planar.to_local(push.target, push.heading, thing)[1]
+        spread = (depth**2 + width**2) / 4  # Friction acts at the corners: their distance from the middle, squared.
+        room = min(remaining, settings.lookahead)
         skew = planar.wrap(thing.heading - push.heading)
-        lookahead = min(max(remaining, settings.min_lookahead), settings.max_lookahead)
-        curvature = -6 * drift / lookahead**2 - 4 * skew / lookahead
         limit = settings.max_offset * width / 2
+        s_bend = settings.s_bend_share * limit / spread * room**2 / 4  # Chasing more drift would leave it askew.
+        drift = min(max(planar.to_local(push.target, push.heading, thing)[1], -s_bend), s_bend)
+        unsteered = (drift + room * skew, skew)
+        reach = np.array([[room**3 / 3, room**2 / 2], [room**2 / 2, room]])
+        softness = np.diag([settings.drift_tolerance**2, settings.skew_tolerance**2]) / settings.easy_curvature**2
+        curvature = -float(np.linalg.solve(reach + softness, unsteered) @ (room, 1.0))
         return min(max(-curvature * spread, -limit), limit)
 
-    def _step(self, thing: Stance, gap: float, speed: float, offset: float) -> None:
+    def _step(self, thing: Stance, speed: float, offset: float) -> None:
         """Trot square to the face, sidestepping towards an offset."""
         control, settings = self._control, self._settings
-        sidestep = min(
-            max((offset - self._offset) / settings.sidestep_time, -settings.sidestep_speed), settings.sidestep_speed
+        period = control.settings.period
+        wish = np.clip(
+            (offset - self._offset) / settings.sidestep_time, -settings.sidestep_speed, settings.sidestep_speed
         )
-        self._offset += sidestep * control.settings.period
+        most = settings.sidestep_acceleration * period  # In a trot, a jerk sideways is a lurch forwards too.
+        self._sidestep += min(max(float(wish) - self._sidestep, -most), most)
+        self._offset += self._sidestep * period
         ahead, _ = planar.to_local(thing, thing.heading, control.stance)
-        rate = planar.to_world((0.0, 0.0), thing.heading, (speed, sidestep))
-        load = np.array([*planar.to_world((0.0, 0.0), thing.heading, (-self._force, 0.0)), 0.0])
-        self._trot.step(thing.moved(ahead + settings.lead, self._offset), (*rate, 0.0), load=load)
+        rate = planar.to_world((0.0, 0.0), thing.heading, (speed, self._sidestep))
+        self._trot.step(
+            thing.moved(ahead + settings.lead, self._offset), (*rate, 0.0), load=_along(thing, -self._force)
+        )
 
     def _feel(self, thing: Stance, gap: float) -> None:
         """Estimate the thing's resistance: whatever part of the feet's thrust hasn't gone into acceleration."""
@@ -109,13 +126,20 @@ class Pushing:
         self._force += (felt - self._force) * control.settings.period / settings.force_time
 
     def _crouch(self) -> None:
-        """Lower the chin to well under the top of the thing, by crouching and by dipping the nose."""
+        """Crouch and dip the nose, until the chin is under the top of the thing and too low to tip it over."""
         model, settings = self._control.model, self._settings
-        chin = min(settings.chin_height, settings.chin_fraction * self._push.size[2])
+        depth, _, height = self._push.size
+        lowest = settings.chin_fraction * self._control.body.push_min_height
+        chin = max(lowest, min(settings.chin_height, settings.chin_fraction * height, settings.tip_fraction * depth))
         pitch = settings.pitch_per_metre * (self._control.body.stand_height + model.chin[2] - chin)
         self._trot.carry(chin + model.chin[0] * math.sin(pitch) - model.chin[2] * math.cos(pitch), pitch)
 
-    def _back_away(self) -> Generator[None, None, None]:
+    def _back_away(self) -> Ticks:
+        """Ease off first: the feet stand behind the body to push, and it would lurch on if the load just vanished."""
+        thing, held = self._thing(), self._control.stance
+        for phase in self._control.phases(self._settings.release_time):
+            self._trot.step(held.moved(-phase * TOUCHING_M), load=_along(thing, -self._force * (1 - phase)))
+            yield
         goal = self.behind
         clear = goal.moved(0.0, planar.to_local(goal, goal.heading, self._control.stance)[1])
         for _ in follow(self._control, self._trot, [clear, goal]):
@@ -138,3 +162,8 @@ class Pushing:
         model = self._control.model
         chin = (model.position + model.rotation @ model.chin).tolist()
         return -planar.to_local(thing, thing.heading, chin)[0] - self._push.size[0] / 2 - model.chin_radius
+
+
+def _along(thing: Stance, force: float) -> Array:
+    """A level force in the direction of the push."""
+    return np.array([force * math.cos(thing.heading), force * math.sin(thing.heading), 0.0])

@@ -83,15 +83,23 @@ class PushSettings:
     braking: float
     chin_height: float
     chin_fraction: float
+    tip_fraction: float
     pitch_per_metre: float
-    min_lookahead: float
-    max_lookahead: float
+    lookahead: float
+    drift_tolerance: float
+    skew_tolerance: float
+    easy_curvature: float
+    s_bend_share: float
+    steering_lag: float
     max_offset: float
     sidestep_speed: float
     sidestep_time: float
+    sidestep_acceleration: float
+    last_stretch: float
     lead: float
     max_force: float
     force_time: float
+    release_time: float
     press_time: float
 
 

@@ -72,7 +72,8 @@ def follow(control: Control, trot: Trot, path: Sequence[Stance]) -> Generator[fl
     stances = timetable([control.stance, *path], settings, period, control.body.turning_radius)
     rates = np.gradient(stances, period, axis=0)
     schedule = np.stack([stances, rates, np.gradient(rates, period, axis=0)], axis=1)
-    clock, checked_at, ticks = 0.0, 0.0, 0
+    clock, ticks = 0.0, 0
+    last_clock, last_off = 0.0, 0.0
     patience = round(guard.blocked_time / period)
     while clock < len(schedule):
         goal, rate, acceleration = schedule[int(clock)]
@@ -82,9 +83,9 @@ def follow(control: Control, trot: Trot, path: Sequence[Stance]) -> Generator[fl
             raise Failed(f"I was knocked {off:.2f} m off my path")
         ticks += 1
         if ticks % patience == 0:
-            if clock - checked_at < patience / 10:
+            if clock - last_clock < patience / 10 and abs(off - last_off) < settings.leash:
                 raise Failed("something is in my way")
-            checked_at = clock
+            last_clock, last_off = clock, off
         trot.step(Stance(*goal.tolist()), (pace * rate).tolist(), (pace * acceleration).tolist())
         yield clock / len(schedule)
         clock += pace

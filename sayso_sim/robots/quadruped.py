@@ -52,4 +52,5 @@ class SimulatedQuadruped:
         if body is None:
             return None
         place, axes = self._simulation.data.xpos[body], self._simulation.data.xmat[body]
-        return float(place[0]), float(place[1]), math.atan2(axes[3], axes[0])
+        level = round(abs(axes[6]))  # If it has toppled and its first axis stands up, take the second.
+        return float(place[0]), float(place[1]), math.atan2(axes[3 + level], axes[level])
