@@ -38,7 +38,7 @@ servo:
   sag_limit: 0.12           # the largest such trim
   tolerance: 0.002          # a move has arrived within this distance
   settle_time: 1.0          # the longest wait for that
-  contact_shortfall: 0.004  # lagging this far behind a slow descent is contact
+  contact_shortfall: 0.005  # lagging this far behind a slow descent is contact
   miss_shortfall: 0.015     # ending this far from the target is a failure
   crash_shortfall: 0.045    # lagging this far behind a fast move is a collision
 

@@ -5,7 +5,8 @@ The tests are plain arithmetic rather than polygons, since a solver runs thousan
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from sayso_core.manipulation.station import Station
@@ -72,6 +73,13 @@ class Outline(NamedTuple):
 def outline(thing: Thing) -> Outline:
     x, y = thing.size[0] / 2, thing.size[1] / 2
     return Outline(thing.position[0], thing.position[1], thing.yaw, x, y, thing.is_round and abs(x - y) < 1e-4)
+
+
+def lanes(path: Sequence[Sequence[float]], radius: float) -> Iterator[Outline]:
+    """The ground that a disc covers in following a path."""
+    for a, b in pairwise(path):
+        heading, half = math.atan2(b[1] - a[1], b[0] - a[0]), planar.distance(a, b) / 2
+        yield Outline((a[0] + b[0]) / 2, (a[1] + b[1]) / 2, heading, half + radius, radius)
 
 
 def obstacles(world: World, station: Station, point: Sequence[float], radius: float, ignore: str = "") -> list[Thing]:

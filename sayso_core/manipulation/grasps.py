@@ -46,11 +46,15 @@ def check_graspable(world: World, thing: Thing) -> None:
         raise Infeasible(f"{name} is in someone's hand; it would have to be put down first")
     if width > figures.max_width:
         limit = f"{figures.max_width * 100:g} cm at most"
-        raise Infeasible(f"{name} is too wide to grip: it is {width * 100:.3g} cm across, and the gripper takes {limit}")
+        raise Infeasible(
+            f"{name} is too wide to grip: it is {width * 100:.3g} cm across, and the gripper takes {limit}"
+        )
     if max(thing.size[:2]) < figures.min_width or thing.size[2] < 2 * _ABOVE_THE_SURFACE_M:
         raise Infeasible(f"{name} is too thin to grip; it would have to be {figures.min_width * 1000:g} mm thick")
     if thing.mass > figures.max_mass:
-        raise Infeasible(f"{name} is too heavy: it weighs {thing.mass:g} kg, and I lift {figures.max_mass:g} kg at most")
+        raise Infeasible(
+            f"{name} is too heavy: it weighs {thing.mass:g} kg, and I lift {figures.max_mass:g} kg at most"
+        )
     if not thing.is_container and (riders := [rider.name for rider in world.resting_on(thing.name)]):
         raise InTheWay(f"{listed(map(spoken, riders))} would have to come off {name} first", riders)
 
@@ -60,7 +64,11 @@ def choose_hold(world: World, station: Station, thing: Thing, attempt: int = 0) 
     check_graspable(world, thing)
     near = clearance.obstacles(world, station, thing.position, hand.RADIUS + 0.01, thing.name)
     tall = clearance.tall_things(world, station, thing.name)
-    poses = [(pose, width) for pose, width in _poses(station, thing) if station.works_at(pose, _headroom(station, thing, pose))]
+    poses = [
+        (pose, width)
+        for pose, width in _poses(station, thing)
+        if station.works_at(pose, _headroom(station, thing, pose))
+    ]
     if not poses:
         depth = _depths(thing)[0]
         raise station.out_of_reach(spoken(thing.name), (*thing.position[:2], thing.top - depth), depth + hand.TIP)
@@ -70,7 +78,9 @@ def choose_hold(world: World, station: Station, thing: Thing, attempt: int = 0) 
     for gap in rig().grasp.finger_gaps:
         for pose, width in poses:
             opening = min(width + 2 * gap, hand.STROKE)
-            if hit := clearance.hand_hits(station, pose, opening, width, near) or clearance.links_hit(station, pose, tall):
+            if hit := clearance.hand_hits(station, pose, opening, width, near) or clearance.links_hit(
+                station, pose, tall
+            ):
                 blockers.insert(0, hit.name)
             elif not attempt or (first and abs(math.sin(pose.yaw - first.pose.yaw)) > 0.5):
                 return Hold(pose, width, opening)

@@ -88,7 +88,7 @@ def reaching(world: World, station: Station, target: Position) -> Resolution:
         raise station.out_of_reach(what, point, 0.0)
     if point[2] - hang_of(load) < -rig().servo.tolerance:
         raise Infeasible(f"{what} is too low: it would have to be {hang_of(load) * 100:.0f} cm above the surface")
-    return _going(world, station, pose, load)
+    return going(world, station, pose, load)
 
 
 def homing(world: World, station: Station) -> Resolution:
@@ -97,7 +97,7 @@ def homing(world: World, station: Station) -> Resolution:
     if station.parked(world) and abs(station.pose(world).yaw) < 0.1:
         return Resolution([], world, needs_objects=False)
     lowest = clear_height(world, station, home.at_height(home.z - rig().grasp.carry_margin), load)
-    return _going(world, station, home.at_height(max(home.z, lowest)), load)
+    return going(world, station, home.at_height(max(home.z, lowest)), load)
 
 
 def gripping(world: World, station: Station, setting: float) -> Resolution:
@@ -126,7 +126,9 @@ def with_gripper(world: World, station: Station, setting: float) -> World:
         return station.with_arm(world, pose, setting, "")
     for thing in clearance.obstacles(world, station, arm.position, hand.STROKE / 2):
         width = 2 * clearance.outline(thing).extent(arm.yaw + math.pi / 2) / hand.STROKE
-        between_fingers = thing.covers(arm.position, -hand.TIP) and thing.bottom < arm.position[2] < thing.top + hand.TIP
+        between_fingers = (
+            thing.covers(arm.position, -hand.TIP) and thing.bottom < arm.position[2] < thing.top + hand.TIP
+        )
         if between_fingers and not thing.fixed and setting < width <= arm.gripper:
             return station.with_arm(world.moved(thing.name, thing.position, station.robot), pose, width, thing.name)
     return station.with_arm(world, pose, setting, "")
@@ -141,7 +143,8 @@ def carried(world: World, station: Station, pose: Pose, load: Load | None) -> Wo
     return station.with_arm(world, pose, arm.gripper, arm.holding)
 
 
-def _going(world: World, station: Station, pose: Pose, load: Load | None) -> Resolution:
+def going(world: World, station: Station, pose: Pose, load: Load | None) -> Resolution:
+    """Take the hand, and its load, to a pose in reach."""
     point, gap = station.base.to_world(pose.point), station.arm(world).gripper * hand.STROKE
     radius = max(hand.RADIUS, load.radius if load else 0.0)
     near = clearance.obstacles(world, station, point, radius, load.thing.name if load else "")

@@ -32,7 +32,10 @@ def route(world: World, station: Station, goal: Pose, load: Load | None) -> list
     blockers = []
     for radius in (None, *_DETOUR_RADII_M):
         corners = [start, goal] if radius is None else [start, _detour(station, start, goal, radius), goal]
-        if any(distance_to_segment((0, 0), a[:2], b[:2]) < min(NEAREST_M, a.radius, b.radius) - 1e-6 for a, b in pairwise(corners)):
+        if any(
+            distance_to_segment((0, 0), a[:2], b[:2]) < min(NEAREST_M, a.radius, b.radius) - 1e-6
+            for a, b in pairwise(corners)
+        ):
             continue
         height, tallest = _travel_height(station, corners, load, tall)
         aloft = [corner.at_height(max(height, corner.z)) for corner in corners]
@@ -43,7 +46,9 @@ def route(world: World, station: Station, goal: Pose, load: Load | None) -> list
         else:
             return _without_repeats([start, *aloft, goal])[1:] or [goal]
     if blockers:
-        raise InTheWay(f"{spoken(blockers[0])} is too tall for {station.title} to pass; it would have to move", blockers)
+        raise InTheWay(
+            f"{spoken(blockers[0])} is too tall for {station.title} to pass; it would have to move", blockers
+        )
     raise OutOfReach(f"{station.title} has no way there")
 
 
@@ -75,11 +80,8 @@ def _travel_height(
     """The height at which the hand and its load clear all that is under a path, and the thing that decides it."""
     figures = rig().grasp
     radius = max(hand.RADIUS, load.radius if load else 0.0)
-    under = []
-    for a, b in pairwise(station.base.to_world(corner.point) for corner in corners):
-        heading, half = math.atan2(b[1] - a[1], b[0] - a[0]), planar.distance(a, b) / 2
-        lane = clearance.Outline((a[0] + b[0]) / 2, (a[1] + b[1]) / 2, heading, half + radius, radius)
-        under += [thing for thing in tall if lane.overlaps(clearance.outline(thing), 0.0)]
+    lanes = clearance.lanes([station.base.to_world(corner.point) for corner in corners], radius)
+    under = [thing for lane in lanes for thing in tall if lane.overlaps(clearance.outline(thing), 0.0)]
     tallest = max(under, key=lambda thing: thing.top, default=None)
     highest = max(tallest.top - station.base.z if tallest else 0.0, clearance.TALL_M)
     return max(figures.carry_height, highest + figures.carry_margin + hang_of(load)), tallest

@@ -72,7 +72,7 @@ class Station:
         scale = min(max(radius, NEAREST_M), farthest) / (radius or 1.0)
         shift = planar.distance((x, y), (inside[0] * scale, inside[1] * scale))
         way = "farther in front of it" if x < self.box[0][0] or radius < NEAREST_M else "nearer"
-        return OutOfReach(f"{start}: it would have to be about {math.ceil(shift * 100) + 1} cm {way}")
+        return OutOfReach(f"{start}: it would have to be about {math.ceil(shift * 100) + 1} cm {way}", shift)
 
     def with_arm(self, world: World, pose: Pose, gripper: float, holding: str) -> World:
         """A copy of the world in which the arm is in this state. Objects stay where they are."""

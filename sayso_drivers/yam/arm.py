@@ -113,32 +113,32 @@ class ArmController:
 
     def _grasp(self, grasp: Grasp) -> Generator[float, None, None]:
         opening = self.servo.gripper_goal
-        yield from _part(self._feel_down_to(grasp.height), 0.0, 0.4)
+        yield from _part(self.feel_down_to(grasp.height), 0.0, 0.4)
         if self.servo.measured.z > grasp.height + _EARLY_CONTACT:
-            yield from self._rise_to(grasp.rise_to)
+            yield from self.rise_to(grasp.rise_to)
             raise Failed(f"something blocked the fingers on their way down to {spoken(grasp.object_name)}", retry=True)
         yield from _part(self.grip(0.0, grasp.object_name), 0.4, 0.6)
         if not self.holding:
             yield from _part(self.grip(opening), 0.6, 0.6)
-            yield from self._rise_to(grasp.rise_to)
+            yield from self.rise_to(grasp.rise_to)
             raise Failed(f"the gripper closed on nothing where {spoken(grasp.object_name)} should be", retry=True)
-        yield from self._rise_to(grasp.rise_to)
+        yield from self.rise_to(grasp.rise_to)
 
     def _release(self, release: Release) -> Generator[float, None, None]:
         load, figures = self.holding, rig().grasp
-        lowest = max(release.height - figures.overtravel, rig().workspace.z[0])
-        touched = yield from _part(self._feel_down_to(lowest), 0.0, 0.4)
+        lowest = release.height - figures.overtravel
+        touched = yield from _part(self.feel_down_to(lowest), 0.0, 0.4)
         if load and not self.holding:
-            yield from self._rise_to(release.rise_to)
+            yield from self.rise_to(release.rise_to)
             raise Failed(f"{spoken(load)} slipped out of the gripper")
         if not touched or self.servo.measured.z > release.height + _EARLY_CONTACT:
-            yield from self._rise_to(release.rise_to)
+            yield from self.rise_to(release.rise_to)
             raise Failed("something blocked the way down" if touched else "I felt no surface there", retry=True)
         opening = self.servo.reading.gripper + 2 * figures.release_gap / hand.STROKE
         yield from _part(self.grip(min(opening, 1.0)), 0.4, 0.6)
-        yield from self._rise_to(release.rise_to)
+        yield from self.rise_to(release.rise_to)
 
-    def _feel_down_to(self, height: float) -> Generator[float, None, bool]:
+    def feel_down_to(self, height: float) -> Generator[float, None, bool]:
         """Descend slowly, and stop early if the hand falls behind. Says whether it touched something."""
         servo = self.servo
         track = self.plan([servo.commanded._replace(z=height, pitch=0.0)], rig().motion.approach_speed)
@@ -147,11 +147,12 @@ class ArmController:
         touched = False
         while servo.moving:
             yield servo.progress
-            if touched := servo.measured.z - servo.commanded.z > rig().servo.contact_shortfall:
+            if touched := servo.held_up > rig().servo.contact_shortfall:
                 servo.give_way()
         return touched
 
-    def _rise_to(self, height: float) -> Generator[float, None, None]:
+    def rise_to(self, height: float) -> Generator[float, None, None]:
+        """Go straight up to a height."""
         track = self.plan([self.servo.commanded._replace(z=height, pitch=0.0)], rig().motion.travel_speed)
         self.servo.trimming = True
         yield from _part(self.travel(track, rig().servo.crash_shortfall), 0.6, 1.0)

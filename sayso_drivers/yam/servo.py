@@ -3,6 +3,7 @@
 import math
 
 from sayso_drivers.yam.body import ArmBody
+from sayso_drivers.yam.inertia import inertial_torques
 from sayso_kinematics.yam.chain import JOINT_LIMITS, Joints, Pose, forward
 from sayso_kinematics.yam.rig import rig
 from sayso_kinematics.yam.track import Track
@@ -17,9 +18,11 @@ class ArmServo:
     def __init__(self, body: ArmBody, period: float) -> None:
         self._body, self._period = body, period
         self._motion, self._gains = rig().motion, rig().servo
-        self._lead = [kd / kp / period for kp, kd in zip(self._gains.stiffness, self._gains.damping, strict=True)]
         self.reading = body.read()
         self.setpoint: Joints = self.reading.joints
+        self._due = self.setpoint
+        """Where the joints should have been when they were last read. The setpoint is a period ahead."""
+        self._speeds = [0.0] * len(self.setpoint)
         self.speed_scale = 1.0
         """The share of the configured speeds at which tracks are played."""
         self.trimming = True
@@ -54,7 +57,12 @@ class ArmServo:
     @property
     def shortfall(self) -> float:
         """How far (m) the grasp point is from where it should be by now."""
-        return math.dist(self.measured.point, self.commanded.point)
+        return math.dist(self.measured.point, forward(self._due).point)
+
+    @property
+    def held_up(self) -> float:
+        """How far (m) the grasp point is above where it should be by now."""
+        return self.measured.z - forward(self._due).z
 
     def follow(self, track: Track) -> None:
         self._track, self._clock, self._rate, self._braking = track, 0.0, 0.0, False
@@ -67,6 +75,7 @@ class ArmServo:
     def give_way(self) -> None:
         """Stop at once where the arm really is, so that it no longer presses on what it met."""
         self._track, self.setpoint, self._trim = None, self.reading.joints, self._free_trim
+        self._speeds = [0.0] * len(self.setpoint)
 
     def set_gripper(self, goal: float) -> None:
         if goal != self.gripper_goal:
@@ -77,11 +86,19 @@ class ArmServo:
         self._pace_gripper(before.gripper)
         if self.trimming:
             self._trim_sag()
-        previous, self.setpoint = self.setpoint, self._advance()
-        # The motors damp towards zero speed, so a target that leads by kd/kp seconds cancels their lag.
-        terms = zip(self.setpoint, previous, self._lead, self._trim, JOINT_LIMITS, strict=True)
-        targets = [min(max(now + (now - was) * lead + trim, low), high) for now, was, lead, trim, (low, high) in terms]
-        self._body.command(targets, self._gripper)
+        self._due, self.setpoint = self.setpoint, self._advance()
+        at_rest = self.setpoint == self._due and not any(self._speeds)
+        targets = zip(self.setpoint if at_rest else self._leading_targets(), self._trim, JOINT_LIMITS, strict=True)
+        self._body.command([min(max(angle + trim, low), high) for angle, trim, (low, high) in targets], self._gripper)
+
+    def _leading_targets(self) -> list[float]:
+        """Targets that lead the track by just enough for the motors' springs to overcome damping and inertia."""
+        speeds = [(to - since) / self._period for since, to in zip(self._due, self.setpoint, strict=True)]
+        accelerations = [(new - old) / self._period for old, new in zip(self._speeds, speeds, strict=True)]
+        self._speeds = speeds
+        torques = inertial_torques(self._due, accelerations)
+        terms = zip(self._due, speeds, torques, self._gains.stiffness, self._gains.damping, strict=True)
+        return [angle + speed * self._period / 2 + (kd * speed + torque) / kp for angle, speed, torque, kp, kd in terms]
 
     def _advance(self) -> Joints:
         track, motion = self._track, self._motion

@@ -54,7 +54,9 @@ def _within_bounds(side: str, now: Pose, wanted: dict[str, float], notes: list[s
     bounds = (*rig().workspace.box(side), (-math.pi, math.pi), (-tilt, tilt), (-tilt, tilt))
     held = (now if rig().free_tilt else now._replace(pitch=0.0, roll=0.0))._asdict()
     limits = dict(zip(Pose._fields, bounds, strict=True))
-    return Pose(**held | {axis: _clamp(f"{side}_{axis}", value, *limits[axis], notes) for axis, value in wanted.items()})
+    return Pose(
+        **held | {axis: _clamp(f"{side}_{axis}", value, *limits[axis], notes) for axis, value in wanted.items()}
+    )
 
 
 def _within_reach(side: str, now: Pose, goal: Pose, notes: list[str]) -> Pose:

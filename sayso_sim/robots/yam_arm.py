@@ -70,7 +70,9 @@ def _add_motor(spec: mujoco.MjSpec, body: mujoco.MjsBody, arm: str, number: int)
     name, gains = f"{arm}/joint{number + 1}", rig().servo
     to_spec_units = math.degrees if spec.compiler.degree else float
     limits = [to_spec_units(limit) for limit in chain.JOINT_LIMITS[number]]
-    body.add_joint(name=name, axis=_AXES[number], range=limits, armature=_ARMATURES[number], damping=gains.damping[number])
+    body.add_joint(
+        name=name, axis=_AXES[number], range=limits, armature=_ARMATURES[number], damping=gains.damping[number]
+    )
     _add_spring(spec, name, gains.stiffness[number], _TORQUE_LIMITS[number])
 
 
@@ -85,7 +87,9 @@ def _add_finger(spec: mujoco.MjSpec, palm: mujoco.MjsBody, name: str, turn: floa
 
 
 def _add_spring(spec: mujoco.MjSpec, joint: str, stiffness: float, limit: float) -> None:
-    actuator = spec.add_actuator(name=joint, target=joint, trntype=mujoco.mjtTrn.mjTRN_JOINT, forcerange=(-limit, limit))
+    actuator = spec.add_actuator(
+        name=joint, target=joint, trntype=mujoco.mjtTrn.mjTRN_JOINT, forcerange=(-limit, limit)
+    )
     actuator.set_to_position(kp=stiffness)
 
 

@@ -1,0 +1,1 @@
+"""The parts of the solver for a pair of arms."""

@@ -1,0 +1,202 @@
+"""Where an object might go: for a goal, out of the way, or from one arm to the other. Best first, in the world frame.
+
+These only propose. The placing skill decides whether the hand fits, and the goal whether the result is right.
+"""
+
+import math
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice, product
+from typing import NamedTuple
+
+from sayso_core.errors import Infeasible
+from sayso_core.goals import AT_POINT_M, DIRECTIONS, AtPoint, InRegion, Near, On
+from sayso_core.manipulation import clearance
+from sayso_core.manipulation.placements import SPACING_M, is_flat, spots_round
+from sayso_core.manipulation.refusals import InTheWay
+from sayso_core.manipulation.station import Station
+from sayso_core.names import spoken
+from sayso_core.regions import REGION_RADIUS_M, region_point, viewpoint_yaw, within_region
+from sayso_core.world import SHELL_M, Position, Thing, World
+from sayso_kinematics import planar
+from sayso_kinematics.planar import Vec2, Vec3
+from sayso_kinematics.yam.chain import Pose
+from sayso_kinematics.yam.rig import rig
+
+Placing = On | Near | AtPoint | InRegion
+
+ROOMY_M = 0.025
+"""A gap that leaves room for fingers."""
+_NEXT_TO_GAPS_M = (0.025, 0.045, 0.012, 0.065)
+_GAP_NUDGES_M = (0.0, -0.012, 0.012)
+_BEARINGS = tuple(math.radians(degrees) for degrees in (0, 10, -10, 20, -20, 30, -30))
+_REGION_INSET_M = 0.006
+_ASIDE_WITHIN_M = 0.6
+_TRIES_A_TIER = 12
+
+
+class Destination(NamedTuple):
+    """What place_object is told."""
+
+    target: Position
+    offset: Vec2 | None = None
+
+
+def for_goal(
+    world: World, station: Station, goal: Placing, sharing: int, leaving: Collection[str]
+) -> Iterator[Destination]:
+    """`sharing` objects in all are bound for the goal's target, and those named in `leaving` have yet to move."""
+    thing = world.objects[goal.object]
+    match goal:
+        case On():
+            if offset := _share_of(world, station, thing, goal.target, sharing):
+                yield Destination(goal.target, offset)
+            yield Destination(goal.target)
+        case AtPoint():
+            yield from _at_point(world, thing, goal.point, leaving)
+        case Near():
+            yield from _free(world, [station], thing, list(_beside(world, thing, goal)), (SPACING_M,))
+        case InRegion():
+            centre = region_point(world, goal.region)
+            spots = within_region(world, goal.region, spots_round(centre, REGION_RADIUS_M), _REGION_INSET_M)
+            yield from _free(world, [station], thing, spots, (ROOMY_M, SPACING_M))
+            yield from _on_top(world, centre)
+
+
+def wanted_point(world: World, goal: Placing) -> Vec3:
+    """Roughly where a goal wants its object."""
+    match goal:
+        case AtPoint():
+            return goal.point
+        case InRegion():
+            return (*region_point(world, goal.region), 0.0)
+        case Near():
+            return (*next(_beside(world, world.objects[goal.object], goal)), world.objects[goal.anchor].bottom)
+        case On():
+            return world.point(goal.target if goal.target in world.objects else goal.object)
+
+
+def no_place(world: World, station: Station, goal: Placing) -> Infeasible:
+    """Why `for_goal` had nothing to propose."""
+    thing, (x, y, _) = world.objects[goal.object], wanted_point(world, goal)
+    height, what = station.base.z + thing.size[2] / 2, f"the place where {goal.describe(world)}"
+    near = clearance.obstacles(world, station, (x, y), clearance.outline(thing).radius + ROOMY_M, thing.name)
+    there = [other.name for other in near if other.top > station.base.z + SHELL_M / 2]
+    there = [name for name in there if not isinstance(goal, Near) or name != goal.anchor]
+    if not there or not within_reach(station, (x, y), height):
+        return station.out_of_reach(what, (x, y, height), 2 * rig().grasp.approach_height)
+    return InTheWay(f"there is no room at {what}; moving {spoken(there[0])} would help", there)
+
+
+def aside(world: World, station: Station, thing: Thing, reserved: Sequence[Vec3]) -> Iterator[Destination]:
+    """Free spots near a thing, away from where it is now and from the points that other things are bound for."""
+    away = 2 * clearance.outline(thing).radius + ROOMY_M
+    taken = [thing.position, *reserved]
+    spots = spots_round(thing.position, _ASIDE_WITHIN_M)
+    clear = (spot for spot in spots if all(planar.distance(spot, point) > away for point in taken))
+    return _free(world, [station], thing, clear, (ROOMY_M, SPACING_M))
+
+
+def between_arms(world: World, stations: Sequence[Station], thing: Thing) -> Iterator[Destination]:
+    """Free spots that both arms reach."""
+    spots = spots_round(region_point(world, "middle"), rig().base_separation / 3)
+    return _free(world, stations, thing, spots, (ROOMY_M, 2 * SPACING_M))
+
+
+def within_reach(station: Station, spot: Vec2 | Vec3, height: float) -> bool:
+    """Whether the hand could work at a height (m, world frame) over a spot."""
+    x, y, z = station.base.to_local((spot[0], spot[1], height))
+    return station.works_at(Pose(x, y, z, math.atan2(y, x)), 2 * rig().grasp.approach_height)
+
+
+def _free(
+    world: World, stations: Sequence[Station], thing: Thing, spots: Iterable[Vec2], gaps: Sequence[float]
+) -> Iterator[Destination]:
+    """Those spots that are in reach and clear by each gap in turn: on the table, and then in dishes and trays."""
+    table = stations[0].base.z
+    near = clearance.obstacles(world, stations[0], stations[0].base, rig().workspace.x[1], thing.name)
+    shapes = [(other, clearance.outline(other)) for other in near if other.top > table + SHELL_M / 2]
+    radius = min(thing.size[:2]) / 2
+    reachable: list[Vec2] = []
+
+    def candidates() -> Iterator[Vec2]:
+        yield from reachable[:]
+        for spot in remaining:
+            if all(within_reach(station, spot, table + thing.size[2] / 2) for station in stations):
+                reachable.append(spot)
+                yield spot
+
+    def clear(gap: float, *, in_dishes: bool) -> Iterator[Destination]:
+        for x, y in candidates():
+            disc = clearance.Outline(x, y, 0.0, radius, radius, circular=True)
+            touched = (other for other, shape in shapes if disc.overlaps(shape, gap))
+            first = next(touched, None)
+            if not in_dishes and first is None:
+                yield _destination(x, y, table)
+            elif in_dishes and first and _is_platform(first, disc) and next(touched, None) is None:
+                yield _destination(x, y, first.surface)
+
+    remaining = iter(spots)
+    for in_dishes, gap in product((False, True), gaps):
+        yield from islice(clear(gap, in_dishes=in_dishes), _TRIES_A_TIER)
+
+
+def _is_platform(thing: Thing, shape: clearance.Outline) -> bool:
+    return (thing.is_container or thing.fixed) and is_flat(thing) and shape.within(thing, SHELL_M)
+
+
+def _on_top(world: World, centre: Vec2) -> Iterator[Destination]:
+    """The tops of the things that already stand round a point, lowest first."""
+    there = [
+        thing
+        for thing in world.objects.values()
+        if planar.distance(thing.position, centre) < REGION_RADIUS_M and thing.at not in world.robots
+    ]
+    for thing in sorted(there, key=lambda thing: thing.top):
+        if is_flat(thing) and not thing.is_container and not world.resting_on(thing.name):
+            yield _destination(*thing.position[:2], thing.top)
+
+
+def _at_point(world: World, thing: Thing, point: Vec3, leaving: Collection[str]) -> Iterator[Destination]:
+    shape = clearance.outline(thing)._replace(x=point[0], y=point[1])
+    for other in (world.objects[name] for name in leaving):
+        if other.at not in world.robots and shape.overlaps(clearance.outline(other), SPACING_M):
+            raise InTheWay(f"{spoken(other.name)} is in the way", [other.name])
+    held = [name for name, other in world.objects.items() if other.at in world.robots]
+    overhead = [name for name, other in world.objects.items() if other.bottom > point[2] + rig().workspace.z[1]]
+    for x, y in spots_round(point, AT_POINT_M / 2):
+        yield _destination(x, y, world.surface_under((x, y), ignore=held + overhead)[1])
+
+
+def _beside(world: World, thing: Thing, goal: Near) -> Iterator[Vec2]:
+    anchor, facing = clearance.outline(world.objects[goal.anchor]), viewpoint_yaw(world)
+    ways = [DIRECTIONS[goal.direction]] if goal.direction else list(DIRECTIONS.values())
+    headings = [facing + math.atan2(y, x) for x, y in ways]
+    headings.sort(
+        key=lambda heading: planar.distance(planar.to_world(anchor, heading, (anchor.radius, 0)), thing.position)
+    )
+    gaps = _NEXT_TO_GAPS_M if goal.gap is None else [max(goal.gap + nudge, 2 * SPACING_M) for nudge in _GAP_NUDGES_M]
+    halves = sorted({round(size / 2, 3) for size in thing.size[:2]})
+    for bearing, gap, heading, half in product(_BEARINGS, gaps, headings, halves):
+        yield planar.to_world(anchor, heading + bearing, (anchor.extent(heading + bearing) + gap + half, 0.0))
+
+
+def _share_of(world: World, station: Station, thing: Thing, target: str, sharing: int) -> Vec2 | None:
+    """Where several things share a plate or a bowl, they go round its middle: the free place nearest to this arm."""
+    support, own = world.objects.get(target), clearance.outline(thing).radius
+    if support is None or sharing < 2:
+        return None
+    widest = min(support.size[:2]) / 2 - SHELL_M - own
+    if widest < own:
+        return None
+    count = min(sharing, int(math.pi / math.asin(own / widest)))
+    radius = min((own + ROOMY_M / 2) / math.sin(math.pi / count), widest)
+    ring = [planar.to_world((0, 0), math.tau * (k / count + 0.25), (radius, 0)) for k in range(count)]
+    places = {offset: planar.to_world(support.position, station.base.yaw, offset) for offset in ring}
+    there = world.resting_on(target)
+    free = [offset for offset, spot in places.items() if all(planar.distance(spot, t.position) > own for t in there)]
+    nearest = min(free, key=lambda offset: planar.distance(places[offset], station.base), default=None)
+    return nearest and (round(nearest[0], 3) + 0.0, round(nearest[1], 3) + 0.0)
+
+
+def _destination(x: float, y: float, z: float) -> Destination:
+    return Destination((round(x, 3), round(y, 3), round(z, 3)))
