@@ -11,11 +11,13 @@ from rclpy.action import ActionClient, get_action_names_and_types
 from rclpy.node import Node
 from sayso.msg import Ticket
 
+from action_executor.calls import Calls
 from action_executor.runner import Ended
 from sayso_core.errors import Failed, Lost
 from sayso_core.names import spoken
 from sayso_core.observation import Observation
 from sayso_core.primitives.base import Primitive, Speak
+from sayso_core.primitives.ros import RosCall
 from sayso_core.wire import to_json
 from sayso_core.world import NEVER, Thing, World
 from sayso_ros.actions import action_name, action_type, to_goal
@@ -33,6 +35,7 @@ class Clients:
         """`patience` is how many seconds a driver or the world node may be silent."""
         self.node, self.feed, self.patience = node, feed, patience
         self.speak, self.tell_world = SPEECH.writer(node), OBSERVATIONS.writer(node)
+        self.calls = Calls(node)
         self._clients: dict[str, ActionClient] = {}
 
     def client(self, robot: str, primitive: type[Primitive]) -> ActionClient:
@@ -66,8 +69,11 @@ class PlanDrivers:
         return world
 
     async def perform(self, robot: str, primitive: Primitive, on_progress: Callable[[float], None]) -> Ended:
-        if isinstance(primitive, Speak):
-            self.clients.speak(primitive.phrase)
+        if isinstance(primitive, Speak | RosCall):
+            if isinstance(primitive, Speak):
+                self.clients.speak(primitive.phrase)
+            else:
+                await self.clients.calls.make(primitive)
             return Ended(self.world.robots[robot].seen_at)
         client = self.clients.client(robot, type(primitive))
         if not await until(client.server_is_ready, self.clients.patience):

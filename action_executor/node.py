@@ -134,7 +134,7 @@ class Executor:
         plan.robots = {step.robot for step in steps if step.robot}
         plan.drivers = PlanDrivers(self.clients, plan.stop_count, self._lease_due.set)
         plan.run = Run(plan.id, steps, plan.drivers, self._report)
-        self._report(Status(plan.id, None, "", "accepted"))
+        self._report(Status(plan.id, None, "", "accepted", steps=tuple(steps)))
         return await plan.run.run()
 
     def _finish(self, plan: _Plan) -> None:

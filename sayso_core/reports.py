@@ -29,6 +29,8 @@ class Status:
     """It failed for lack of contact with a driver or the world, so it is not to be replanned."""
     revision: int = 0
     """The revision of the world that it was judged on."""
+    steps: tuple[Step, ...] = ()
+    """The checked plan, in the status that accepts it."""
 
     @staticmethod
     def refusal(plan_id: str, error: PlanError) -> "Status":

@@ -125,6 +125,8 @@ class Robot:
     """Empty until it has been observed or has moved: its arms are then taken to be parked."""
     joints: Mapping[str, float] = field(default_factory=dict)
     """Joints that aren't an arm's, such as legs or a lift."""
+    trunk: tuple[float, ...] = ()
+    """For display: the position and quaternion (w, x, y, z) of a trunk that pitches and rolls."""
     lacks: tuple[str, ...] = ()
     """Primitives of its kind that this one can't do."""
     looked: Mapping[str, float] = field(default_factory=dict)

@@ -49,7 +49,10 @@ HEARING = Topic("voice_command/hearing", Hearing, "Words that aren't a sure comm
 SPEECH = Topic("robot_speech", String, "What the robot says.")
 SEQUENCE = Topic("robot_action_sequence", String, "A plan, as a JSON array of steps.")
 STATUS = Topic("robot_action_status", String, "News of a plan or a step, as JSON.", depth=200, latched=True)
-EVENTS = Topic("planner/events", String, "What the planner heard, understood, planned and said, as JSON.", depth=200)
+EVENTS = Topic(
+    "planner/events", String, "What the planner heard, understood, planned and said, as JSON.", 200, latched=True
+)
+OPERATOR = Topic("planner/operator", String, "A line from the operator to the model, during a camera-guided trial.")
 QUESTION = Topic("planner/question", String, "The question that awaits an answer, or nothing.", 1, latched=True)
 WORLD = Topic("world", String, "Every robot, object and room, as JSON.", 1, latched=True)
 OBSERVATIONS = Topic("observations", String, "What a driver, camera or tracker saw, as JSON.")
@@ -58,6 +61,7 @@ LEASE = Topic("executor/lease", Lease, "The executor's heartbeat, with the goals
 SCENE = Topic("sim/scene", String, "The scene that the simulator started from, as JSON.", 1, latched=True)
 TRUTH = Topic("sim/truth", String, "The simulator's true world, for scoring and display only.", 1, latched=True)
 MOTION = Topic("sim/motion", String, "JSON {event, time}: moving, braking or still, and when by the wall clock.")
+CONSOLE = Topic("console/address", String, "Where the web console is.", 1, latched=True)
 
 STOP_SERVICE = "stop"
 COMMAND_ACTION = "command"

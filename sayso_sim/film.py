@@ -55,13 +55,13 @@ class Film:
             images.append(Image.fromarray(camera.picture(data, view)))
         model.geom_rgba[:] = colors
         camera.close()
-        return _encode(images, picture_format)
+        return encode(images, picture_format)
 
     def _frame(self) -> tuple[NDArray[np.float64], ...]:
         return *(getattr(self.simulation.data, name).copy() for name in _FIELDS), self.simulation.model.geom_rgba.copy()
 
 
-def _encode(images: list[Image.Image], picture_format: str) -> bytes:
+def encode(images: list[Image.Image], picture_format: str) -> bytes:
     file = io.BytesIO()
     if picture_format == "gif":
         palette = images[0].quantize(FILM_COLORS, Image.Quantize.MAXCOVERAGE)

@@ -19,6 +19,8 @@ COMMANDS = {
     "transcribe": "print what the voice node would hear",
     "skills": "print the skill reference",
     "bench": "measure against the stated targets",
+    "conform": "check that a running driver keeps the safety promises",
+    "calibrate": "find a camera's pose from a printed marker",
     "doctor": "check the set-up",
 }
 
