@@ -2,6 +2,7 @@
 # A kind of several words, such as "plastic bottle", falls back on its last words.
 loose: {size: [0.05, 0.05, 0.05], mass: 0.05}       # any other kind
 furniture: {size: [0.9, 0.6, 0.6], mass: 20, color: brown}  # any other kind that is fixed
+fixture: {size: [0.3, 0.28, 0.15]}                  # furniture that is fixed on top of something
 
 kinds:
   cube: {size: [0.04, 0.04, 0.04], mass: 0.04}
@@ -21,6 +22,47 @@ kinds:
   wall: {size: [0.1, 3.0, 2.0], mass: 100, color: white}
   button: {size: [0.01, 0.1, 0.1], color: red}
   light: {size: [0.15, 0.15, 0.15], shape: sphere, color: yellow}
+
+household:  # only for things that aren't fixed; resource/shapes.yaml says how they look
+  bottle: {size: [0.06, 0.06, 0.19], shape: cylinder, mass: 0.25, color: green}
+  can: {size: [0.06, 0.06, 0.11], shape: cylinder, mass: 0.25, color: red}
+  mug: {size: [0.07, 0.07, 0.08], shape: cylinder, mass: 0.2, color: white}
+  wine_glass: {size: [0.06, 0.06, 0.15], shape: cylinder, mass: 0.12, color: cyan}
+  vase: {size: [0.072, 0.072, 0.15], shape: cylinder, mass: 0.25, color: blue}
+  candle: {size: [0.045, 0.045, 0.12], shape: cylinder, mass: 0.12, color: white}
+  light_bulb: {size: [0.06, 0.06, 0.11], shape: cylinder, mass: 0.06, color: yellow}
+  pear: {size: [0.065, 0.065, 0.1], shape: cylinder, mass: 0.15, color: green}
+  mushroom: {size: [0.07, 0.07, 0.07], shape: cylinder, mass: 0.05, color: red}
+  donut: {size: [0.075, 0.075, 0.028], shape: cylinder, mass: 0.06, color: pink}
+  cactus: {size: [0.065, 0.065, 0.14], shape: cylinder, mass: 0.2, color: green}
+  traffic_cone: {size: [0.07, 0.07, 0.12], mass: 0.08, color: orange}
+  dice: {size: [0.055, 0.055, 0.055], mass: 0.06, color: white}
+  book: {size: [0.11, 0.075, 0.03], mass: 0.15, color: blue}
+  carrot: {size: [0.16, 0.032, 0.032], mass: 0.08, color: orange}
+  hammer: {size: [0.18, 0.07, 0.026], mass: 0.25, color: brown}
+  screwdriver: {size: [0.17, 0.028, 0.028], mass: 0.08, color: yellow}
+  dumbbell: {size: [0.15, 0.055, 0.055], mass: 0.5, color: purple}
+  remote_control: {size: [0.15, 0.048, 0.022], mass: 0.1, color: black}
+  toy_car: {size: [0.12, 0.06, 0.052], mass: 0.1, color: red}
+  rubber_duck: {size: [0.09, 0.06, 0.08], mass: 0.05, color: yellow}
+  padlock: {size: [0.06, 0.03, 0.095], mass: 0.2, color: yellow}
+  camera: {size: [0.1, 0.06, 0.065], mass: 0.25, color: black}
+  gift_box: {size: [0.07, 0.07, 0.075], mass: 0.1, color: purple}
+
+crockery:  # in a scene with only carriers, these are light and have a rim to hold
+  plate: {size: [0.17, 0.17, 0.024], shape: dish, mass: 0.15}
+  bowl: {size: [0.14, 0.14, 0.05], shape: dish, mass: 0.15}
+  tray: {size: [0.2, 0.2, 0.028], shape: dish, mass: 0.18}
+
+furnishings:  # only for things that are fixed
+  desk: {size: [1.1, 0.55, 0.7], shape: table, mass: 25, color: brown}
+  counter: {size: [1.1, 0.55, 0.75], mass: 60, color: gray}
+  shelf: {size: [0.9, 0.35, 0.7], mass: 20, color: brown}
+  sideboard: {size: [1.1, 0.45, 0.65], mass: 40, color: brown}
+  cabinet: {size: [0.8, 0.45, 0.7], mass: 30, color: gray}
+  dresser: {size: [0.9, 0.45, 0.7], mass: 35, color: brown}
+  floor: {size: [0.9, 0.5, 0.002], mass: 20, color: gray}
+  bench: {size: [1.0, 0.4, 0.45], shape: table, mass: 15, color: brown}
 
 colors:  # red, green, blue
   red: [0.85, 0.12, 0.12]

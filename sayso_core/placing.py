@@ -1,45 +1,124 @@
-"""Where things fit: a free spot on a surface, and whether two things are in the same place."""
+"""Where things fit: a free spot on a surface or in a person's hands, and whether two things are in the same place."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
-from shapely import STRtree
+from shapely import Geometry, STRtree
 
 from sayso_core.errors import Infeasible
-from sayso_core.world import SHELL_M, Thing, World
+from sayso_core.world import RESTING_GAP_M, SHELL_M, Thing, World
 from sayso_kinematics import planar
+from sayso_kinematics.planar import Vec2
 
 OVERLAP_M = 0.003
 """Things may reach this far into each other, since people round their numbers."""
 SPACINGS_M = (0.08, 0.03, 0.004)
 """The gaps tried between things that a scene puts on one surface, widest first."""
-HAND_HEIGHT_M = 0.9
+MAX_GRID_STEPS = 40
+HANDS_SIZE_M = (0.28, 0.5, 0.02)
+FOREARM_M = 0.15
+HANDS_HEIGHT = 0.5
+"""Where a person holds their hands out, as a share of their height."""
+WITHIN_REACH_M = 0.3
+"""A scene puts things no farther than this from an edge of the furniture at which one can stand."""
+STANDING_ROOM_M = (0.3, 0.6)
+"""An edge can be stood at if the floor is free at these distances from it."""
+
+
+def hands_of(person: Thing) -> Thing:
+    """A person's outstretched hands, as a surface that has the person's name."""
+    x, y = planar.to_world(person.position, person.yaw, (person.size[0] / 2 + FOREARM_M + HANDS_SIZE_M[0] / 2, 0.0))
+    z = person.bottom + HANDS_HEIGHT * person.size[2]
+    return Thing(person.name, "hands", (x, y, z), HANDS_SIZE_M, person.yaw, fixed=True, at=person.at)
+
+
+def holder_of(world: World, thing: Thing) -> str:
+    """The person on whose hands a thing lies, or an empty string."""
+    for hands in (hands_of(person) for person in world.objects.values() if person.is_person):
+        if abs(thing.bottom - hands.top) <= RESTING_GAP_M and hands.covers(thing.position):
+            return hands.name
+    return ""
+
+
+def surface_of(thing: Thing) -> Thing:
+    """What is set down on when something goes to this thing: a person's hands, or else the thing itself."""
+    return hands_of(thing) if thing.is_person else thing
+
+
+def outline(thing: Thing) -> Geometry:
+    """The ground that a thing takes up, with a person's hands."""
+    return thing.footprint.union(hands_of(thing).footprint).convex_hull if thing.is_person else thing.footprint
 
 
 def place_on(world: World, thing: Thing, base: Thing) -> Thing:
-    """The thing at a free spot on or in `base`, or in a person's hand. Raises Infeasible."""
-    if base.is_person:
-        height = base.bottom + HAND_HEIGHT_M + sum(other.size[2] for other in world.resting_on(base.name))
-        x, y = planar.to_world(base.position, base.yaw, (base.size[0] / 2 + thing.size[0] / 2, 0.0))
-        return replace(thing, position=(x, y, height + thing.size[2] / 2), at=base.name)
-    height = base.bottom if base.shape == "zone" else base.surface
+    """The thing at a free spot on or in `base`, or in a person's hands. Raises Infeasible."""
+    surface = surface_of(base)
+    height = base.bottom if base.shape == "zone" else surface.surface
+    thing = replace(thing, yaw=thing.yaw or (base.yaw if base.fixed else 0.0), at=base.name)
     neighbours = world.resting_on(base.name)
-    for spacing in SPACINGS_M:
-        for x, y in _spots(base, thing, spacing):
-            placed = replace(thing, position=(x, y, height + thing.size[2] / 2), at=base.name)
-            if all(placed.footprint.distance(other.footprint) >= spacing for other in neighbours):
-                return placed
+    is_furniture = base.fixed and not base.is_person and base.shape != "zone" and bool(world.rooms)
+    for edges in (open_edges(world, base), []) if is_furniture else ([],):
+        for spacing in SPACINGS_M:
+            for x, y in _spots(surface, thing, spacing, edges):
+                placed = replace(thing, position=(x, y, height + thing.size[2] / 2))
+                if all(gap_is_at_least(placed, other, spacing) for other in neighbours):
+                    return placed
     raise Infeasible(f"there is no room left on {base.name!r}; give it a larger size, or give this a point")
 
 
-def _spots(base: Thing, thing: Thing, spacing: float) -> Iterator[planar.Vec2]:
-    """The middle, then a grid from the middle outwards on which the whole thing is over the base."""
+def gap_is_at_least(first: Thing, second: Thing, gap: float) -> bool:
+    """Whether two things are that far apart, seen from above."""
+    apart = planar.distance(first.position, second.position) - gap
+    if apart >= (math.hypot(*first.size[:2]) + math.hypot(*second.size[:2])) / 2:
+        return True
+    if apart < (min(first.size[:2]) + min(second.size[:2])) / 2:
+        return False
+    return first.footprint.distance(second.footprint) >= gap
+
+
+def open_edges(world: World, furniture: Thing) -> list[tuple[int, int]]:
+    """The edges that one can stand at, each as an axis of the furniture's own frame and a sign. The longest are first."""
+    room = world.rooms.get(world.ground_at(furniture.position))
+    others = [t for t in world.objects.values() if t.fixed and t.shape != "zone" and t.name != furniture.name]
+
+    def is_open(axis: int, sign: int) -> bool:
+        for distance in STANDING_ROOM_M:
+            offset = sign * (furniture.size[axis] / 2 + distance)
+            point = planar.to_world(furniture.position, furniture.yaw, (0.0, offset) if axis else (offset, 0.0))
+            if (room and not room.covers(point)) or any(other.covers(point, -0.25) for other in others):
+                return False
+        return True
+
+    axes = sorted((0, 1), key=lambda axis: furniture.size[axis])
+    return [(axis, sign) for axis in axes for sign in ((-1, 1) if axis else (1, -1)) if is_open(axis, sign)]
+
+
+def grid_from_middle(half: Sequence[float], pitch: float) -> tuple[Vec2, ...]:
+    """Points `pitch` apart within these half extents, from the middle outwards."""
+    columns, rows = (min(max(int(extent / pitch), 0), MAX_GRID_STEPS) for extent in half[:2])
+    return _grid(columns, rows, pitch)
+
+
+@lru_cache(maxsize=64)
+def _grid(columns: int, rows: int, pitch: float) -> tuple[Vec2, ...]:
+    grid = [(i * pitch, j * pitch) for i in range(-columns, columns + 1) for j in range(-rows, rows + 1)]
+    return tuple(sorted(grid, key=lambda point: math.hypot(*point)))
+
+
+def _spots(base: Thing, thing: Thing, spacing: float, edges: list[tuple[int, int]]) -> Iterator[Vec2]:
+    """Spots at which the whole thing is over the base, or else its middle. With `edges`, only those near the first."""
     radius = math.hypot(*thing.size[:2]) / 2 if not thing.is_round else max(thing.size[:2]) / 2
     pitch = max(thing.size[:2]) + spacing + 1e-6
-    columns, rows = (min(int(base.size[axis] / 2 / pitch), 40) for axis in (0, 1))
-    grid = [(i * pitch, j * pitch) for i in range(-columns, columns + 1) for j in range(-rows, rows + 1)]
-    for local in sorted(grid, key=lambda point: math.hypot(*point)):
+    half = [extent / 2 for extent in base.size]
+    start = [0.0, 0.0]
+    for axis, sign in edges[:1]:
+        half[axis] = min(half[axis], WITHIN_REACH_M / 2)
+        start[axis] = sign * max(base.size[axis] / 2 - max(half[axis], radius + 2 * SHELL_M), 0.0)
+        pitch /= 2
+    for x, y in grid_from_middle(half, pitch):
+        local = start[0] + x, start[1] + y
         spot = planar.to_world(base.position, base.yaw, local)
         if local == (0, 0) or base.covers(spot, radius + SHELL_M):
             yield spot
@@ -53,9 +132,10 @@ def overlapping(world: World) -> Iterator[tuple[Thing, Thing]]:
     cores = [thing.footprint.buffer(-OVERLAP_M / 2) for thing in things]
     for i, j in zip(*STRtree(cores).query(cores, "intersects"), strict=True):
         first, second = things[i], things[j]
-        if i < j and not (first.fixed and second.fixed) and not (_apart(first, second) or _apart(second, first)):
-            if first.name not in world.supports(second.name) and second.name not in world.supports(first.name):
-                yield first, second
+        if i >= j or (first.fixed and second.fixed) or _apart(first, second) or _apart(second, first):
+            continue
+        if first.name not in world.supports(second.name) and second.name not in world.supports(first.name):
+            yield first, second
 
 
 def _apart(lower: Thing, upper: Thing) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from sayso_core import layout
+from sayso_core import layout, machinery
 from sayso_core.document import Document, read_document
 from sayso_core.errors import BadInput, Infeasible, unknown
 from sayso_core.kinds import kind_of
@@ -19,7 +19,7 @@ from sayso_core.names import fold
 from sayso_core.placing import overlapping, place_on
 from sayso_core.scene_schema import ObjectEntry, RobotEntry, SceneFile, UnknownKey
 from sayso_core.skill import robot_kinds
-from sayso_core.world import FLOOR, Robot, Room, Thing, World
+from sayso_core.world import FLOOR, Robot, Thing, World
 from sayso_kinematics.resources import share_dir
 
 
@@ -49,10 +49,12 @@ class _Builder:
     def __init__(self, document: Document) -> None:
         self.document = document
         try:
-            self.scene = SceneFile.model_validate(document.data)
+            self.scene = layout.completed(SceneFile.model_validate(document.data))
         except ValidationError as error:
             raise self._explain(error) from error
-        self.names = {FLOOR: FLOOR}
+        # Where the ground has the names of rooms, a fixed object may be called "floor", as a patch of it.
+        patch = self.scene.objects.get(FLOOR) if self.scene.rooms else None
+        self.names = {} if patch and patch.fixed else {FLOOR: FLOOR}
         self.section: dict[str, str] = {}
         for section in ("rooms", "robots", "objects"):
             for name in getattr(self.scene, section):
@@ -72,6 +74,9 @@ class _Builder:
                     world = world.with_thing(self._thing(world, name, self.scene.objects[name]))
         for first, second in overlapping(world):
             raise self.document.error(("objects", second.name, "at"), f"it overlaps {first.name!r}")
+        for name, cause in machinery.mistakes(world):
+            raise self.document.error(("objects", name), cause)
+        world = machinery.at_rest(world)
         robots = {name: world.robots[name] for name in self.scene.robots}
         return replace(world, robots=robots, objects={name: world.objects[name] for name in self.scene.objects})
 
@@ -118,7 +123,7 @@ class _Builder:
             yaw=math.radians(entry.yaw or 0.0),
             shape=entry.shape or kind.shape,
             color=(entry.color or kind.color).lower(),
-            mass=entry.mass or kind.mass,
+            mass=entry.mass or (kind.mass if entry.fixed else kind.mass_at(size)),
             fixed=entry.fixed,
             state=(entry.state or "").lower(),
             controls=self._named(entry.controls, name, "controls") if entry.controls else "",
@@ -127,7 +132,7 @@ class _Builder:
         )
         if isinstance(entry.at, str):
             base = self.names[fold(entry.at)]
-            if base == FLOOR or isinstance(world.find(base), Room):
+            if base not in world.objects and base not in world.robots:
                 return layout.place_in_room(world, thing, base)
             if base in world.robots:
                 return layout.place_in_hand(world, thing, world.robots[base])

@@ -59,6 +59,8 @@ class RobotEntry(_Entry):
 class RoomEntry(_Entry):
     at: tuple[Coordinate, Coordinate] | None = None
     size: tuple[Length, Length] | None = None
+    walls: bool | None = None
+    """Whether it gets walls, with a doorway to each neighbour. By default it does unless it has an `at`."""
     aliases: Names = ()
 
 

@@ -131,8 +131,7 @@ class Simulation:
             name="floor", type=mujoco.mjtGeom.mjGEOM_PLANE, size=(0, 0, 1), rgba=(0.7, 0.66, 0.6, 1)
         )
         for thing in self.scene.objects.values():
-            with_a_person = thing.at in self.scene.objects and self.scene.objects[thing.at].is_person
-            add_object(spec, thing, free=not (thing.fixed or with_a_person or thing.shape == "zone"))
+            add_object(spec, thing, free=not (thing.fixed or thing.shape == "zone"))
         for robot in self.scene.robots.values():
             _module(robot.kind).add(spec, robot, self.scene)
         for process in self.processes:

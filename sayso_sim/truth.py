@@ -8,13 +8,13 @@ from dataclasses import replace
 import mujoco
 import numpy as np
 
+from sayso_core.footing import footing
+from sayso_core.placing import holder_of
 from sayso_core.world import Robot, Thing, World
 from sayso_sim.objects import body_name
 
 GONE_BELOW_M = -0.5
 """An object this far under the ground has been taken out of the scene."""
-FOOT_REACH_M = 0.08
-"""How far above a robot's position a surface may be and still be what it stands on."""
 
 
 class Truth:
@@ -70,7 +70,7 @@ class Truth:
             return max((name for name in world.robots if f"{hands[thing.name]}/".startswith(f"{name}/")), key=len)
         if self.model.body_dofnum[self.bodies[thing.name]] < 6:
             return thing.at
-        return world.support_of(thing)
+        return holder_of(world, thing) or world.support_of(thing)
 
     def _robot(self, world: World, robot: Robot, hands: dict[str, str], now: float) -> Robot:
         held = {hand: name for name, hand in hands.items()}
@@ -80,6 +80,5 @@ class Truth:
         }
         at = robot.at
         if robot.kind == "quadruped":
-            small = [thing.name for thing in world.objects.values() if min(thing.size[:2]) < 0.3]
-            at = world.surface_under(robot.position, robot.position[2] + FOOT_REACH_M, small)[0]
+            at = footing(world, robot)[0]
         return replace(robot, arms=arms, at=at, seen_at=now)

@@ -1,0 +1,126 @@
+"""The floor as a carrier sees it: what it must drive round, and where it can stand. World frame, metres."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from shapely import Point, Polygon
+
+from sayso_core.errors import Infeasible
+from sayso_core.machinery import is_keep_out, is_solid
+from sayso_core.names import spoken
+from sayso_core.placing import hands_of, open_edges, surface_of
+from sayso_core.world import Robot, Room, Thing, World
+from sayso_kinematics import planar
+from sayso_kinematics.carrier import BasePose, carrier, facing
+from sayso_kinematics.driving import Box, free_space, way_out
+from sayso_kinematics.planar import Vec2
+
+FLUSH_M = 0.012
+"""Things lower than this are driven over, unless they are loose."""
+OTHER_ROBOTS_M = {"yam_pair": (0.3, 0.7, 1.5)}
+"""How far ahead of a robot's position the box that it takes up is centred, and that box's length and width."""
+ANY_OTHER_ROBOT_M = (0.0, 0.7, 0.5)
+BESIDE_M = 0.45
+"""From the base's axis to what it has gone to."""
+DIRECTIONS = 24
+DISTINCT_M = 0.12
+"""Places to stand that are nearer to each other than this are no real alternatives."""
+DETOUR_WEIGHT = 0.05
+"""How many metres of stretching the arm one metre of driving is worth."""
+
+
+class Floor:
+    """The part of the floor that a robot can get to from where it is. Without a robot, all of it."""
+
+    def __init__(self, world: World, robot: Robot | None = None, avoid: Sequence[str] = ()) -> None:
+        self.world, self.robot = world, robot
+        self.boxes = tuple(_boxes(world, robot, avoid))
+        self.space = free_space(self.boxes)
+        self.region: Polygon | shapely.MultiPolygon = shapely.MultiPolygon(self.space.parts)
+        if robot:
+            start = way_out(self.space, robot.position)
+            if robot.position[2] > FLUSH_M or start is None:
+                raise Infeasible(f"{spoken(robot.name)} isn't standing on free floor")
+            self.region = self.space.parts[self.space.part_at(start) or 0]
+
+    def holds(self, point: Sequence[float]) -> bool:
+        return bool(shapely.dwithin(self.region, Point(point[:2]), 1e-4))
+
+    def distances(self, points: Sequence[Vec2]) -> NDArray[np.float64]:
+        """How near the base's axis can come to each point."""
+        return np.asarray(shapely.distance(self.region, shapely.points(points)))
+
+    def nearest(self, point: Sequence[float]) -> Vec2:
+        x, y = shapely.shortest_line(self.region, Point(point[:2])).coords[0]
+        return x, y
+
+    def stances(self, point: Sequence[float]) -> Iterator[BasePose]:
+        """Poses from which the arm reaches a point, the best first: no stretch, and little driving."""
+        arm = carrier().arm
+        nearest, farthest = (carrier().lift.forward + limit for limit in arm.reach)
+        easy, farthest = (nearest + farthest) / 2, farthest - arm.reach_margin
+        rings = [
+            (radius, math.tau * k / DIRECTIONS) for radius in np.linspace(easy, farthest, 4) for k in range(DIRECTIONS)
+        ]
+        around = np.array([planar.to_world(point, angle, (float(radius), 0.0)) for radius, angle in rings])
+        spots: list[Vec2] = [(x, y) for x, y in around[shapely.contains_xy(self.region, *around.T)].tolist()]
+        if easy <= planar.distance(closest := self.nearest(point), point) <= farthest:
+            spots.append(closest)
+        here = self.robot.position if self.robot else point
+        spots.sort(key=lambda spot: planar.distance(spot, point) + DETOUR_WEIGHT * planar.distance(spot, here))
+        offered: list[Vec2] = []
+        for spot in spots:
+            if all(planar.distance(spot, other) > DISTINCT_M for other in offered):
+                offered.append(spot)
+                yield facing(spot, point)
+
+    def beside(self, thing: Thing) -> BasePose:
+        """A pose that faces a thing from close by: from its front, if it has one that can be reached."""
+        target = surface_of(thing)
+        fronts = [(0, 1)] if thing.is_person else open_edges(self.world, thing) if thing.fixed else []
+        for axis, sign in fronts:
+            offset = sign * (target.size[axis] / 2 + BESIDE_M)
+            spot = planar.to_world(target.position, target.yaw, (0.0, offset) if axis else (offset, 0.0))
+            if self.holds(spot):
+                return facing(spot, target.position)
+        room = self.world.rooms.get(self.world.ground_at(thing.position))
+        region = self.region.intersection(planar.rectangle(room.position, room.size)) if room else self.region
+        link = shapely.shortest_line(region, thing.footprint)
+        if link is None or link.length > 2 * BESIDE_M:
+            raise Infeasible(f"I can't find a way to {spoken(thing.name)}")
+        return next(self.stances(thing.position), None) or facing(link.coords[0], thing.position)
+
+    def inside(self, area: Room | Thing) -> Vec2:
+        """The point nearest to the middle of a room or a zone."""
+        spot = self.nearest(area.position)
+        if not area.covers(spot):
+            raise Infeasible(f"I can't find a way into {spoken(area.name)}")
+        return spot
+
+
+def _boxes(world: World, robot: Robot | None, avoid: Sequence[str]) -> Iterator[Box]:
+    shunned = {world.find(name).name for name in avoid}
+    for thing in world.objects.values():
+        on_the_floor = thing.fixed or (thing.at not in world.robots and thing.bottom < carrier().lift.lowest)
+        in_the_way = thing.bottom < carrier().body.height and (thing.top > FLUSH_M or not thing.fixed)
+        forbidden = is_keep_out(thing) or (thing.shape == "zone" and thing.name in shunned)
+        if forbidden or (on_the_floor and in_the_way and is_solid(thing)):
+            for part in (thing, hands_of(thing)) if thing.is_person else (thing,):
+                yield _box(
+                    part.position, part.size, 0.0 if part.is_round and part.size[0] == part.size[1] else part.yaw
+                )
+    for room in world.rooms.values():
+        if room.name in shunned and not (robot and room.covers(robot.position)):
+            yield _box(room.position, room.size, 0.0)
+    for other in world.robots.values():
+        if robot is None or other.name != robot.name:
+            ahead, *size = OTHER_ROBOTS_M.get(other.kind, ANY_OTHER_ROBOT_M)
+            yield _box(planar.to_world(other.position, other.yaw, (ahead, 0.0)), size, other.yaw)
+
+
+def _box(centre: Sequence[float], size: Sequence[float], yaw: float) -> Box:
+    """Rounded, so that noise in an observation doesn't make a new map."""
+    return round(centre[0], 3), round(centre[1], 3), round(size[0], 3), round(size[1], 3), round(yaw, 3)

@@ -1,0 +1,72 @@
+"""Where a carrier stands and looks, to see all that is on a piece of furniture or on the ground of a room."""
+
+import math
+from collections.abc import Iterator
+
+from sayso_core.carrier.course import Course
+from sayso_core.carrier.floor import Floor
+from sayso_core.errors import Infeasible
+from sayso_core.placing import surface_of
+from sayso_core.searching import looked_over, surfaces_in
+from sayso_core.world import Room, Thing
+from sayso_kinematics import planar
+from sayso_kinematics.carrier import BasePose, carrier, facing
+from sayso_kinematics.planar import Vec3
+
+GROUND_LOOKS = 7
+"""Round the robot, each overlapping the next."""
+GROUND_RANGE_M = 1.3
+OPEN_GROUND_M = (4.0, 4.0)
+
+
+def look_over(course: Course, floor: Floor, place: str) -> None:
+    """Add the views of a place: its furniture that hasn't been looked over or, where there is none, its ground."""
+    world = course.world
+    furniture = surfaces_in(world, place)
+    waiting = furniture if place in world.objects else [t for t in furniture if not looked_over(world, t.name)]
+    if not waiting:
+        _look_over_ground(course, floor, world.rooms.get(place) or Room(place, course.pose[:2], OPEN_GROUND_M))
+    while waiting:
+        nearest = min(waiting, key=lambda thing: planar.distance(thing.position, course.pose))
+        waiting.remove(nearest)
+        _look_over_surface(course, floor, nearest)
+
+
+def _look_over_surface(course: Course, floor: Floor, furniture: Thing) -> None:
+    """One that can't be got to is looked at from where the robot is, so that a search still ends."""
+    points = list(_patches(surface_of(furniture)))
+    try:
+        front = floor.beside(furniture)
+    except Infeasible:
+        course.look(points[0], furniture.name)
+        return
+    for point in points:
+        course.drive(floor, _viewpoint(floor, front, point), furniture.name)
+        course.look(point, furniture.name if point == points[-1] else "")
+
+
+def _patches(surface: Thing) -> Iterator[Vec3]:
+    """The middles of the fewest equal parts of a surface that each fit in one view."""
+    counts = [math.ceil(side / carrier().head.view_width - 1e-6) for side in surface.size[:2]]
+    xs, ys = ([((k + 0.5) / n - 0.5) * side for k in range(n)] for n, side in zip(counts, surface.size, strict=False))
+    return ((*planar.to_world(surface.position, surface.yaw, (x, y)), surface.surface) for x in xs for y in ys)
+
+
+def _viewpoint(floor: Floor, front: BasePose, point: Vec3) -> BasePose:
+    wanted = planar.to_world(point, front.yaw, (-carrier().head.viewing_distance, 0.0))
+    spot = floor.nearest(wanted)
+    same_room = floor.world.ground_at(spot) == floor.world.ground_at(front)
+    return facing(spot, point) if same_room else front
+
+
+def _look_over_ground(course: Course, floor: Floor, room: Room) -> None:
+    spot = floor.nearest(room.position)
+    course.drive(
+        floor,
+        facing(spot, planar.to_world(spot, facing(course.pose, spot).yaw, (1.0, 0.0))),
+        floor.world.ground_at(spot),
+    )
+    for number in range(GROUND_LOOKS):
+        pan = math.tau * ((number + 0.5) / GROUND_LOOKS - 0.5)
+        point = planar.to_world(spot, course.pose.yaw + pan, (GROUND_RANGE_M, 0.0))
+        course.look((*point, 0.0), room.name if number == GROUND_LOOKS - 1 else "")
