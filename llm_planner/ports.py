@@ -36,6 +36,7 @@ class Settings:
     phrasebook: bool = True
     trust_model: bool = False
     scheme: str = "request"
+    max_replans: int = 3
 
 
 class Robots(Protocol):

@@ -1,0 +1,145 @@
+"""What the conversation has established: what "it" is, the last task, and the open question."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from llm_planner.config import config
+from llm_planner.errand import Errand
+from llm_planner.grounding.matching import names_nothing
+from llm_planner.grounding.selection import Ambiguous, Focus, Selector
+from llm_planner.request import Arrange, Description, Go, Handle, Put, Request, Step, Task
+from llm_planner.wording import MAX_NAMED, called
+from sayso_core.errors import Infeasible
+from sayso_core.names import listed
+from sayso_core.world import Thing
+
+
+@dataclass(frozen=True)
+class Pending:
+    """A question that was put. `subject` goes ahead on a yes, or once the ambiguity is settled."""
+
+    words: str
+    subject: Errand | Request
+    ambiguity: Ambiguous | None = None
+    read_back: bool = False
+    """Whether the subject has yet to be read back, once the ambiguity is settled."""
+    confirms: object = None
+    """What a yes agrees to. If the errand would now do anything else, the question is put again."""
+    asked_at: float = field(default_factory=lambda: time.monotonic())
+
+
+@dataclass
+class Dialogue:
+    """It lasts as long as the scene."""
+
+    scene_id: str
+    focus: Focus = field(default_factory=Focus)
+    untouchable: frozenset[str] = frozenset()
+    last_task: Task | None = None
+    unfinished: Errand | None = None
+    last_trouble: str = ""
+    asked: Pending | None = None
+
+    @property
+    def pending(self) -> Pending | None:
+        """The open question, unless it has expired."""
+        fresh = self.asked and time.monotonic() - self.asked.asked_at <= config().question_seconds
+        return self.asked if fresh else None
+
+
+def which(ambiguity: Ambiguous) -> str:
+    choices = [called(thing, ambiguity.choices) for thing in ambiguity.choices]
+    if len(choices) > MAX_NAMED + 1:
+        choices[MAX_NAMED:] = [f"one of {len(choices) - MAX_NAMED} others"]
+    return f"which do you mean: {listed(choices, 'or')}?"
+
+
+def chosen(selector: Selector, ambiguity: Ambiguous, choice: Description) -> list[Thing]:
+    """Which of the choices an answer picks. Raises Infeasible, and Ambiguous if it only narrows them."""
+    choices = [selector.everything[thing.name] for thing in ambiguity.choices if thing.name in selector.everything]
+    place = {"first": 0, "second": 1, "third": 2, "last": -1}.get(choice.noun.removesuffix(" one"))
+    if place is not None and not choice.relations and place < len(choices):
+        return [choices[place]]
+    if choice.pronoun == "them":
+        return choices
+    found = selector.candidates(choice, among=choices)
+    if choice.quantity == "any":
+        return found[: choice.count or 1]
+    if len(found) > 1 and choice.quantity != "all" and not choice.noun.endswith("s"):
+        raise Ambiguous(ambiguity.description, found)
+    return found
+
+
+def corrected(selector: Selector, task: Task, choice: Description) -> Task:
+    """The task after "no, the blue one": the choice replaces the description that it is most like."""
+    if (
+        len(task.steps) > 1
+        and isinstance(task.steps[0], Handle)
+        and task.steps[0].do == "mention"
+        and len(task.steps) == 2
+    ):
+        options = [
+            _options(task.steps[0], choice),
+            _options(task.steps[1], choice)[len(getattr(task.steps[1], "things", ())) :],
+        ]
+    else:
+        options = [_options(step, choice) for step in task.steps]
+    scored = [
+        (_likeness(selector, old, new, is_place), index, step)
+        for index, found in enumerate(options)
+        for old, new, is_place, step in found
+    ]
+    best = [each for each in scored if each[0] == max(score for score, _, _ in scored) > 0]
+    if len(best) != 1:
+        raise Infeasible("I can't tell what that corrects; please say the whole command")
+    _, index, step = best[0]
+    return task.model_copy(update={"steps": (*task.steps[:index], step, *task.steps[index + 1 :]), "instead": True})
+
+
+def _options(step: Step, choice: Description) -> list[tuple[Description, Description, bool, Step]]:
+    """Each description in a step, what it would become, whether it is a place, and the step with that change."""
+    found: list[tuple[Description, Description, bool, Step]] = []
+    if isinstance(step, Put | Handle | Arrange):
+        for index, old in enumerate(step.things):
+            new = _with_kind_of(old, choice)
+            found.append(
+                (
+                    old,
+                    new,
+                    False,
+                    step.model_copy(update={"things": (*step.things[:index], new, *step.things[index + 1 :])}),
+                )
+            )
+    if isinstance(step, Put | Arrange | Go) and step.place and step.place.target:
+        new = _with_kind_of(step.place.target, choice)
+        found.append(
+            (
+                step.place.target,
+                new,
+                True,
+                step.model_copy(update={"place": step.place.model_copy(update={"target": new})}),
+            )
+        )
+    return found
+
+
+def _with_kind_of(old: Description, choice: Description) -> Description:
+    if not names_nothing(choice.noun) or names_nothing(old.noun):
+        return choice
+    adjectives = [word for word in choice.noun.split() if word not in ("one", "ones")]
+    return choice.model_copy(update={"noun": " ".join([*adjectives, old.noun.replace("_", " ").split()[-1]])})
+
+
+def _likeness(selector: Selector, old: Description, new: Description, is_place: bool) -> int:
+    """A choice corrects a thing before a place, unless it is of the place's own kind or could only be a place."""
+    before, after = selector.exactly(old, lenient=True), selector.exactly(new, lenient=True)
+    if not after:
+        return 0
+    same_kind = bool(_kinds(before) & _kinds(after))
+    could_hold = all(thing.fixed or thing.is_container for thing in after)
+    return 1 + 4 * same_kind + 2 * (could_hold == is_place) + (not is_place)
+
+
+def _kinds(things: Sequence[Thing]) -> set[str]:
+    return {thing.kind for thing in things}

@@ -1,0 +1,299 @@
+"""Carries out one task: grounds each step when it is reached, and decides its conditions against the world."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from llm_planner import wording
+from llm_planner.config import config
+from llm_planner.grounding import places
+from llm_planner.grounding.jobs import Action, Grounder, Job
+from llm_planner.grounding.search import next_look
+from llm_planner.grounding.selection import Absent, Focus, Selector
+from llm_planner.memory import Memory
+from llm_planner.ports import Rehearsal
+from llm_planner.request import Act, Arrange, Description, Go, Handle, If, Put, Repeat, Routine, Step, Task, Wait
+from llm_planner.task import Task as Work
+from sayso_core.errors import Failed, Infeasible
+from sayso_core.goals import Constraints, Held, RobotAt, subjects
+from sayso_core.names import spoken
+from sayso_core.world import World
+
+
+class Unconfirmed(Infeasible):
+    """A step that was grounded late fits only loosely, and the user hasn't heard it read back."""
+
+
+@dataclass(frozen=True)
+class Preview:
+    """What an errand will do, as far as can be told before it begins."""
+
+    agenda: tuple[Job | Step, ...]
+    """Leading steps are grounded, so that what was read back is what is done."""
+    words: str
+    doubts: frozenset[str]
+    rehearsed: bool = True
+
+    @property
+    def grounded(self) -> bool:
+        return all(isinstance(item, Job) for item in self.agenda)
+
+    @property
+    def meaning(self) -> object:
+        """Equal for two previews that would do the same to the same objects."""
+        return self.words, tuple(item.things if isinstance(item, Job) else item for item in self.agenda)
+
+
+@dataclass
+class Errand:
+    """`agenda` is what is left to do, so an errand that was stopped, or had to ask, can go on."""
+
+    request: Task
+    memory: Memory
+    focus: Focus
+    untouchable: frozenset[str] = frozenset()
+    """Things that the user said earlier to leave alone. Naming one lifts that, after a read-back."""
+    agenda: list[Job | Step] = field(default_factory=list)
+    accepted: frozenset[str] = frozenset()
+    """The doubts that have been read back."""
+    finished: list[Job] = field(default_factory=list)
+    avoided: frozenset[str] = frozenset()
+
+    def preview(self, world: World) -> Preview | None:
+        """The preview of an errand that is one job, which needs no rehearsal to be grounded. Raises Infeasible."""
+        trial, doubts = self._copy(), list[str]()
+        if not trial.agenda or isinstance(trial.agenda[0], If | Repeat | Wait) or trial._look(world):
+            return None
+        job = trial._next_job(world, doubts)
+        return Preview((job,), job_words(world, job), frozenset(doubts), False) if len(trial.agenda) == 1 else None
+
+    async def rehearse(self, world: World) -> Preview:
+        """Play the whole errand on a copy of the world. Raises Infeasible."""
+        trial, robots = self._copy(), Rehearsal(world)
+        work, doubts = Work(robots, "", lambda event: None), list[str]()
+        words: list[str] = []
+        while trial.agenda and not isinstance(trial.agenda[0], If | Repeat | Wait) and not trial._look(robots.world):
+            job = trial._next_job(robots.world, doubts)
+            words.append(job_words(robots.world, job))
+            await trial._do(job, work)
+        agenda = (*trial.finished, *trial.agenda)
+        words += [
+            job_words(world, item) if isinstance(item, Job) else wording.step_words(item) for item in trial.agenda
+        ]
+        try:
+            await trial._walk(work, doubts, rehearsing=True)
+        except Failed as failure:
+            raise Infeasible(str(failure)) from failure
+        return Preview(agenda, ", then ".join(filter(None, words)), frozenset(doubts))
+
+    async def run(self, work: Work) -> None:
+        """Raises what `Work` does, Ambiguous or Unconfirmed."""
+        await self._walk(work, [], rehearsing=False)
+
+    def avoiding(self, selector: Selector) -> frozenset[str]:
+        """What this errand's own request says not to touch."""
+        for description in self.request.avoid:
+            try:
+                self.avoided |= {thing.name for thing in selector.candidates(description)}
+            except Absent as absent:
+                if not absent.certain and selector.world.complete:
+                    raise
+        return self.avoided
+
+    def without(self, names: frozenset[str]) -> "Errand":
+        """The rest of the errand, leaving these things alone."""
+        agenda = [
+            replace(
+                item,
+                goals=tuple(goal for goal in item.goals if names.isdisjoint(subjects(goal))),
+                things=tuple(name for name in item.things if name not in names),
+            )
+            if isinstance(item, Job)
+            else item
+            for item in self.agenda
+        ]
+        return replace(self, agenda=agenda, avoided=self.avoided | names)
+
+    async def _walk(self, work: Work, doubts: list[str], *, rehearsing: bool) -> None:
+        for _ in range(config().max_jobs):
+            if not self.agenda:
+                return
+            world, first = work.robots.world, self.agenda[0]
+            if look := self._look(world):
+                if rehearsing:
+                    return
+                await work.perform(look.calls, look.constraints)
+            elif isinstance(first, If | Repeat):
+                selector = Selector(world, self.memory, self.focus, doubts)
+                self.agenda[:1] = _unfolded(first, selector)
+                if isinstance(first, If):
+                    self.focus = replace(self.focus, things=places.about(selector, first.condition) or self.focus.things)
+            else:
+                before = list(self.agenda)
+                job = self._next_job(world, doubts)
+                if not rehearsing and not self.accepted.issuperset(doubts):
+                    self.agenda = before
+                    raise Unconfirmed(", ".join(doubts))
+                await self._do(job, work)
+        raise Failed(f"that takes more than my limit of {config().max_jobs} steps")
+
+    async def _do(self, job: Job, work: Work) -> None:
+        world = work.robots.world
+        moved = [world.objects[name] for goal in job.goals for name in subjects(goal) if name in world.objects]
+        earlier = {thing.name: thing for thing in moved if thing.at not in world.robots}
+        self.focus = replace(self._focus_on(job), earlier={**self.focus.earlier, **earlier})
+        constraints = replace(job.constraints, avoid=job.constraints.avoid | self.untouchable - set(job.things))
+        if job.goals:
+            await work.achieve(job.goals, constraints)
+        elif job.calls:
+            await work.perform(job.calls, constraints)
+        self.finished.append(job)
+        del self.agenda[0]
+
+    def _next_job(self, world: World, doubts: list[str]) -> Job:
+        """Ground the first step, with those that can be solved along with it, and put the job in their place."""
+        first = self.agenda[0]
+        if isinstance(first, Job):
+            return first
+        assert not isinstance(first, If | Repeat | Routine)
+        job, taken = self._ground(first, Selector(world, self.memory, self.focus, doubts), frozenset()), 1
+        for step in self.agenda[1:]:
+            if not isinstance(step, Act) or not (
+                step.together or _only_calls(job, step) or not (job.goals or job.calls)
+            ):
+                break
+            selector = Selector(world, self.memory, self._focus_on(job))
+            try:
+                joined = _joined(job, self._ground(step, selector, frozenset(job.things if job.goals else ())))
+            except Infeasible:  # It may only make sense once the job before it is done.
+                break
+            if joined is None or next_look(selector, step):
+                break
+            job, taken = joined, taken + 1
+            doubts += selector.doubts
+        self.agenda[:taken] = [job]
+        return job
+
+    def _ground(self, step: Action, selector: Selector, used: frozenset[str]) -> Job:
+        avoid = self.avoiding(selector)
+        job = Grounder(selector, avoid | self.untouchable, used).ground(step)
+        for name in (name for goal in job.goals for name in subjects(goal)):
+            if name in avoid:
+                raise Infeasible(f"that would move {spoken(name)}, which I was told to leave alone")
+            if name in self.untouchable:
+                selector.doubts.append(spoken(name))
+        robot, arm = (step.robot, step.arm) if isinstance(step, Act) else (None, None)
+        return replace(job, constraints=Constraints(avoid, robot and selector.world.robot(robot).name, arm))
+
+    def _look(self, world: World) -> Job | None:
+        """Where the robot must look before the next step can be grounded."""
+        first = self.agenda[0]
+        step = None if isinstance(first, Job) else next_look(Selector(world, self.memory, self.focus), first)
+        return Job(calls=(step,), constraints=Constraints(self.avoided | self.untouchable)) if step else None
+
+    def _focus_on(self, job: Job) -> Focus:
+        return replace(
+            self.focus, things=job.latest or job.things or self.focus.things, place=job.place or self.focus.place
+        )
+
+    def _copy(self) -> "Errand":
+        return replace(self, agenda=list(self.agenda), finished=[])
+
+
+def expanded(steps: Sequence[Step], routines: dict[str, Task]) -> Task:
+    """The steps with routines written out, and "take it" left out where it is then put somewhere."""
+    written: list[Step] = []
+    avoid: list[Description] = []
+
+    def inner(nested: Sequence[Step]) -> tuple[Step, ...]:
+        task = expanded(nested, routines)
+        avoid.extend(task.avoid)
+        return task.steps
+
+    for step, following in zip(steps, [*steps[1:], None], strict=False):
+        if isinstance(step, Routine):
+            if step.name not in routines:
+                raise Infeasible(f'I know no routine "{step.name}"' if step.name else "there is nothing to do again")
+            written += routines[step.name].steps
+            avoid += routines[step.name].avoid
+        elif isinstance(step, If):
+            written.append(step.model_copy(update={"then": inner(step.then), "otherwise": inner(_contrasted(step))}))
+        elif isinstance(step, Repeat):
+            written.append(step.model_copy(update={"steps": inner(step.steps)}))
+        elif isinstance(step, Handle) and step.do in ("take", "fetch", "remove", "find") and _moves_it_on(following):
+            written.append(Handle(do="mention", things=step.things))
+            assert isinstance(following, Act)
+            agent = {"robot": following.robot or step.robot, "arm": following.arm or step.arm}
+            steps = [following.model_copy(update=agent) if each is following else each for each in steps]
+            return _then(written, avoid, expanded(steps[steps.index(step) + 1 :], routines))
+        else:
+            written.append(step)
+    return _then(written, avoid, Task())
+
+
+def job_words(world: World, job: Job) -> str:
+    """A job as an order."""
+    calls = ", then ".join(wording.call_words(call.action, call.params) for call in job.calls)
+    words = wording.goals_words(world, job.goals, as_order=True) or calls
+    return words and words + wording.agent_words(job.constraints.robot, job.constraints.arm)
+
+
+def _then(steps: list[Step], avoid: list[Description], later: Task) -> Task:
+    if _size([*steps, *later.steps]) > config().max_jobs:
+        raise Infeasible(f"that takes more than my limit of {config().max_jobs} steps")
+    return later.model_copy(update={"steps": (*steps, *later.steps), "avoid": (*avoid, *later.avoid)})
+
+
+def _size(steps: Sequence[Step]) -> int:
+    """How many steps are certain to be walked, at most."""
+    return sum(
+        (1 + _size(step.steps)) * (1 if step.until else step.times) if isinstance(step, Repeat)
+        else 1 + _size((*step.then, *step.otherwise)) if isinstance(step, If)
+        else 1
+        for step in steps
+    )  # fmt: skip
+
+
+def _contrasted(step: If) -> Sequence[Step]:
+    """In "put the pear on the plate, otherwise put it in the bowl", "it" is the pear."""
+    if step.then and step.otherwise and isinstance(step.then[0], Put | Handle) and _moves_it_on(step.otherwise[0]):
+        return step.otherwise[0].model_copy(update={"things": step.then[0].things}), *step.otherwise[1:]
+    return step.otherwise
+
+
+def _moves_it_on(step: Step | None) -> bool:
+    puts = isinstance(step, Arrange) or (isinstance(step, Put) and step.place is not None and step.place.kind != "back")
+    hands = isinstance(step, Handle) and step.do in ("fetch", "discard", "deliver", "take")
+    return (puts or hands) and not isinstance(step, Go) and getattr(step, "things")[0].pronoun in ("it", "them")  # noqa: B009
+
+
+def _unfolded(step: If | Repeat, selector: Selector) -> Sequence[Step]:
+    if isinstance(step, If):
+        return step.then if places.holds(selector, step.condition) else step.otherwise
+    if step.until and places.holds(selector, step.until):
+        return ()
+    if step.until and step.times == 0:
+        raise Failed(f"however often I do that, it doesn't come about that {wording.condition_words(step.until)}")
+    return (*step.steps, step.model_copy(update={"times": step.times - 1})) if step.times else ()
+
+
+def _only_calls(job: Job, step: Step) -> bool:
+    return bool(job.calls) and step.do == "call"
+
+
+def _joined(first: Job, second: Job) -> Job | None:
+    """One job that does both, or None where the second must wait for the first."""
+    if not (first.goals or first.calls):
+        return second
+    if first.constraints != second.constraints or bool(first.goals) != bool(second.goals):
+        return None
+    goals = first.goals + second.goals
+    if (
+        set(first.things) & set(second.things)
+        or second.place in first.things
+        or any(isinstance(goal, RobotAt) for goal in goals)
+    ):
+        return None
+    if len({isinstance(goal, Held) for goal in goals}) > 1:
+        return None
+    things = first.things + second.things
+    return Job(goals, first.calls + second.calls, first.constraints, things, second.place, second.things)

@@ -1,0 +1,1 @@
+"""Grounding: from descriptions to the world's own names, and from steps to goals."""

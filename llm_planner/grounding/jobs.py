@@ -1,0 +1,237 @@
+"""Turns one step of a request into goals for the solver, or skill calls for the checker."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from llm_planner.config import config
+from llm_planner.grounding import places, spatial
+from llm_planner.grounding.selection import Absent, Selector
+from llm_planner.request import Arrange, Call, Description, Go, Handle, Put, Relation, Wait
+from sayso_core.errors import Infeasible
+from sayso_core.goals import Constraints, Goal, Held, InLine, InState, Near, On, Pressed
+from sayso_core.names import fold, spoken
+from sayso_core.plan import Step
+from sayso_core.world import Thing
+from sayso_kinematics import planar
+
+Action = Put | Handle | Arrange | Go | Call | Wait
+DELIVERY_POINT = "delivery point"
+
+
+@dataclass(frozen=True)
+class Job:
+    """Goals to achieve together, or else calls to make in order. `things` and `place` are what it is about."""
+
+    goals: tuple[Goal, ...] = ()
+    calls: tuple[Step, ...] = ()
+    constraints: Constraints = field(default_factory=Constraints)
+    things: tuple[str, ...] = ()
+    place: str = ""
+    latest: tuple[str, ...] = ()
+    """In a job joined from several steps, the things of the last: they are what "it" means next."""
+
+
+@dataclass(frozen=True)
+class Grounder:
+    """`spared` things are left out of groups and free choices, and `used` ones are chosen last."""
+
+    selector: Selector
+    spared: frozenset[str] = frozenset()
+    used: frozenset[str] = frozenset()
+
+    def ground(self, step: Action) -> Job:
+        """Raises Infeasible."""
+        if isinstance(step, Wait):
+            params = {
+                "condition": places.awaited(self.selector, step.until),
+                "timeout": step.seconds or config().wait_seconds,
+            }
+            return Job(calls=(Step("wait_until", params),), things=places.about(self.selector, step.until))
+        if isinstance(step, Call):
+            return Job(calls=(Step(step.action, {**step.params, **({"arm": step.arm} if step.arm else {})}),))
+        if isinstance(step, Go):
+            goal, place = places.arrival(self.selector, step.place, step.robot)
+            return Job((goal,), place=place)
+        if isinstance(step, Put):
+            return self._put(step.things, step.place, push=step.push)
+        return self._arrange(step) if isinstance(step, Arrange) else self._handle(step)
+
+    def _movable(
+        self, descriptions: Sequence[Description], suits: Callable[[Thing], bool] = lambda _: True
+    ) -> list[Thing]:
+        chosen: dict[str, Thing] = {}
+        for description in descriptions:
+            taken = {*self.spared, *self.used, *chosen}
+            found = self.selector.choose(
+                description,
+                movable=True,
+                suits=lambda thing, taken=taken: thing.name not in taken and suits(thing),  # type: ignore[misc]
+            )
+            allowed = [thing for thing in found if thing.name not in self.spared]
+            chosen |= {thing.name: thing for thing in (allowed if allowed and not description.count else found)}
+        for thing in chosen.values():
+            if thing.is_person:
+                raise places.Unsafe("I don't move people")
+            if thing.fixed:
+                raise Infeasible(f"{spoken(thing.name)} is fixed in place")
+        return list(chosen.values())
+
+    def _put(self, descriptions: Sequence[Description], place: Relation | None, push: bool = False) -> Job:
+        world = self.selector.world
+        if place is None:
+            things = self._movable(descriptions, lambda thing: thing.at in world.robots)
+            return _job([On(thing.name, self._surface_at_hand(thing)) for thing in things], things)
+        targets = (
+            self.selector.exactly(place.target, lenient=True) if place.target and place.kind in places.ONTO else []
+        )
+        only = targets[0] if len(targets) == 1 else None
+        things = self._movable(
+            descriptions, lambda each: not only or not (each.name == only.name or spatial.is_on(world, each, only))
+        )
+        goals, anchor = places.placed(self.selector, things, place)
+        target = world.objects.get(anchor)
+        if push and target and target.is_person:
+            raise places.Unsafe("pushing something at a person could hurt them")
+        if push and target and target.shape != "zone" and place.kind == "to":
+            goals = [Near(goal.object, anchor) if isinstance(goal, On) else goal for goal in goals]
+        return _job(goals, [thing for thing in things if thing.name != anchor], anchor)
+
+    def _surface_at_hand(self, thing: Thing) -> str:
+        world = self.selector.world
+        robot = world.robots.get(thing.at)
+        if robot is None:
+            return places.arms_table(world) or thing.at
+        beside = world.objects.get(robot.at)
+        return robot.at if beside and not beside.is_person else world.ground_at(robot.position)
+
+    def _handle(self, step: Handle) -> Job:
+        world, do = self.selector.world, step.do
+        if do in ("discard", "deliver") or (do == "fetch" and self.selector.speaker()):
+            return self._put(step.things, Relation(kind="to", target=self._recipient(do)))
+        if do in ("take", "fetch", "remove"):
+            things = self._movable(step.things)
+            table = places.arms_table(world) if do == "remove" else ""
+            return _job([On(thing.name, table) if table else Held(thing.name) for thing in things], things)
+        if do == "swap":
+            return self._swap(self._movable(step.things))
+        state = do.removeprefix("turn_")
+        things = [
+            thing
+            for description in step.things
+            for thing in self.selector.choose(
+                description, suits=lambda each: each.state != state and each.name not in self.spared
+            )
+        ]
+        if do in ("find", "mention"):
+            looks = [Step("find_object", {"object_name": thing.name}) for thing in things if do == "find"]
+            return Job(calls=tuple(looks), things=tuple(thing.name for thing in things))
+        return _job([self._switched(thing, state) for thing in things], things)
+
+    def _recipient(self, do: str) -> Description:
+        if do != "deliver":
+            return Description(pronoun="me") if do == "fetch" else Description(noun="trash can", quantity="any")
+        world = self.selector.world
+        zones = [thing.name for thing in world.objects.values() if thing.shape == "zone" and "keep" not in thing.kind]
+        rooms = [
+            room.name
+            for room in world.rooms.values()
+            if not any(room.covers(each.position) for each in world.robots.values())
+        ]
+        for noun in (DELIVERY_POINT, *(names[0] for names in (zones, rooms) if len(names) == 1)):
+            if self.selector.exactly(Description(noun=noun), lenient=True):
+                return Description(noun=noun)
+        raise Infeasible("tell me where to deliver it")
+
+    def _switched(self, thing: Thing, state: str) -> Goal:
+        """A button stands for what it controls."""
+        controlled = self.selector.world.objects.get(thing.controls)
+        if state == "press":
+            if not (thing.controls or thing.fixed):
+                raise Infeasible(f"{spoken(thing.name)} is not a button that I can press")
+            return Pressed(thing.name, thing.presses + 1)
+        target = controlled or thing
+        if not target.state:
+            raise Infeasible(f"I have no way to {state if state == 'open' else 'turn ' + state} {spoken(thing.name)}")
+        return InState(target.name, state)
+
+    def _swap(self, things: Sequence[Thing]) -> Job:
+        if len(things) != 2:
+            raise Infeasible(f"a swap needs two things, and that names {len(things)}")
+        world = self.selector.world
+        lower, upper = sorted(things, key=lambda thing: thing.bottom)
+        if any(thing.at in world.robots for thing in things):
+            raise Infeasible("I am holding one of them, so it has no place to swap")
+        goals = [places.in_place_of(world, upper.name, lower), places.in_place_of(world, lower.name, upper)]
+        if upper.at == lower.name:
+            goals[1] = On(lower.name, upper.name)
+        return _job(goals, things)
+
+    def _arrange(self, step: Arrange) -> Job:
+        things = self._movable(step.things)
+        if step.do == "line":
+            return _job([InLine(tuple(thing.name for thing in things), step.direction)], things)
+        if step.do == "stack":
+            return self._stack(things, step)
+        if step.place is None or step.place.target is None:
+            raise Infeasible("tell me where they should go")
+        targets = [each for each in self.selector.candidates(step.place.target) if each not in things]
+        fits: Callable[[Thing, Thing], bool] = {
+            "match": lambda thing, target: _color(thing) == _color(target),
+            "mismatch": lambda thing, target: _color(thing) != _color(target),
+        }.get(step.do, lambda thing, target: True)
+        options = {
+            thing.name: sorted(
+                (each for each in targets if fits(thing, each)),
+                key=lambda each: planar.distance(each.position, thing.position),
+            )
+            for thing in things
+        }
+        for name in (name for name, found in options.items() if not found):
+            raise Absent(step.place.target, f"I see no {step.place.target.noun} that suits {spoken(name)}")
+        chosen = _one_each(options)
+        if step.do == "spread" and len(chosen) < len(things):
+            raise Infeasible(f"there are {len(things)} things and only {len(targets)} places for them")
+        world = self.selector.world
+        return _job(
+            [places.onto(world, thing, chosen.get(thing.name, options[thing.name][0])) for thing in things], things
+        )
+
+    def _stack(self, things: list[Thing], step: Arrange) -> Job:
+        if len(step.things) < len(things):  # No order was given: the widest go lowest, and what is stacked stays so.
+            things.sort(key=lambda thing: (-round(math.prod(thing.size[:2]), 4), round(thing.bottom, 2)))
+        base: list[Goal] = []
+        anchor = ""
+        if step.place:
+            goals, anchor = places.placed(self.selector, things, step.place)
+            base, things = goals[:1], [thing for thing in things if thing.name != anchor]
+        elif len(things) < 2:
+            raise Infeasible("a stack needs at least two things")
+        return _job(base + [On(upper.name, lower.name) for lower, upper in pairwise(things)], things, anchor)
+
+
+def _job(goals: Sequence[Goal], things: Sequence[Thing], place: str = "") -> Job:
+    return Job(tuple(goals), things=tuple(thing.name for thing in things), place=place)
+
+
+def _color(thing: Thing) -> str:
+    return fold(thing.color or thing.name).partition("_")[0]
+
+
+def _one_each(options: dict[str, list[Thing]]) -> dict[str, Thing]:
+    """Give as many as possible an option of their own, by augmenting paths."""
+    owners: dict[str, str] = {}
+
+    def seat(name: str, tried: set[str]) -> bool:
+        for option in sorted(options[name], key=lambda each: each.name in owners):
+            if option.name not in tried:
+                tried.add(option.name)
+                if option.name not in owners or seat(owners[option.name], tried):
+                    owners[option.name] = name
+                    return True
+        return False
+
+    for name in options:
+        seat(name, set())
+    return {name: next(each for each in options[name] if each.name == taken) for taken, name in owners.items()}

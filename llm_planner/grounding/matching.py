@@ -1,0 +1,134 @@
+"""How well a noun phrase names one thing."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import lru_cache
+
+from llm_planner.grounding.lexicon import Words, canonical, digits, lexicon, sounds_like
+from llm_planner.phrasebook.words import COLORS
+from sayso_core.kinds import kind_of
+from sayso_core.names import fold
+from sayso_core.world import Thing
+
+ANYTHING = frozenset({"one", "thing", "object", "item", "stuff"})
+RANKING = frozenset(
+    """left leftmost right rightmost far farthest furthest back rear near nearest closest close front top topmost upper
+    bottom bottommost lower middle big bigger biggest large larger largest small smaller smallest little tiny tall taller
+    tallest high higher highest short shorter shortest low lowest heaviest lightest last most""".split()
+)
+
+
+class Grade(IntEnum):
+    """From KIND up, a match needs no read-back."""
+
+    NONE = 0
+    SOUND = 1
+    AKIN = 2
+    PARTLY = 3
+    QUALIFIED = 4
+    KIND = 5
+    LABEL = 6
+    NAME = 7
+
+
+@dataclass(frozen=True)
+class Fit:
+    grade: Grade
+    ranking: Words = ()
+    """Words such as "biggest" and "2", which choose among the things that fit."""
+
+
+def fit(noun: str, thing: Thing, surroundings: Iterable[str] = ()) -> Fit:
+    """`surroundings` are the names of what the thing is on and in: a table in the kitchen is a "kitchen table"."""
+    if fold(noun) == fold(thing.name) != fold(thing.kind):
+        return Fit(Grade.NAME)
+    labels = labels_of(thing.name, thing.kind, thing.aliases)
+    said = tuple(map(digits, canonical(noun)))
+    if any(sorted(said) == sorted(label) or "".join(said) == "".join(label) for label in labels):
+        return Fit(Grade.LABEL)
+    own = {word for label in labels for word in label}
+    numbered = len(said) > 1 and said[-1].isdigit()
+    if numbered and said[-1] not in own:
+        return Fit(Grade.NONE)
+    ranking = tuple(word for word in said if word not in own and (word in RANKING or word.isdigit()))
+    colors = [word for word in said if word in COLORS and not _names_a_kind(word, said, noun)]
+    around = {word for name in surroundings for word in canonical(name)}
+    rest = [word for word in said if word not in (*ranking, *colors, *ANYTHING) and not word.isdigit()]
+    rest = [word for word in rest[:-1] if word in own or word not in around] + rest[-1:]
+    if not rest:
+        grade = Grade.KIND
+    elif said[-1] in ANYTHING and set(rest) <= own:
+        grade = Grade.KIND
+    else:
+        grade = max((_grade(tuple(rest), label, own, thing.fixed) for label in labels), default=Grade.NONE)
+    return Fit(min([grade, *(_color_grade(color, thing, own) for color in colors)]), ranking)
+
+
+def names_nothing(noun: str) -> bool:
+    """Whether a phrase has no kind in it, as "the red one" hasn't."""
+    said = canonical(noun)
+    return not said or said[-1] in ANYTHING | RANKING or (said[-1] in COLORS and said[-1:] not in lexicon().nouns)
+
+
+def is_everyday(noun: str) -> bool:
+    """Whether every word is understood, so that a thing which matches nothing is really absent."""
+    said = tuple(word for word in canonical(noun) if word not in RANKING and not digits(word).isdigit())
+    kind = tuple(word for word in said[:-1] if word not in COLORS) + said[-1:]
+    return names_nothing(noun) or (kind in lexicon().nouns and kind not in lexicon().categories)
+
+
+@lru_cache(maxsize=4096)
+def labels_of(name: str, kind: str, aliases: tuple[str, ...]) -> tuple[Words, ...]:
+    """All that a thing is called, in canonical form."""
+    labels = (tuple(map(digits, canonical(label))) for label in (name, kind, *aliases))
+    return tuple(dict.fromkeys(label for label in labels if label))
+
+
+def _names_a_kind(word: str, said: Words, noun: str) -> bool:
+    """ "Orange" is a fruit in "the orange", and a colour in "the orange one"."""
+    return word == said[-1] and not names_nothing(noun)
+
+
+def _color_grade(color: str, thing: Thing, own: set[str]) -> Grade:
+    if color in own or color in canonical(thing.color):
+        return Grade.LABEL
+    stated = own & COLORS or thing.color not in ("", kind_of(thing.kind, fixed=thing.fixed).color)
+    return Grade.NONE if stated else Grade.QUALIFIED
+
+
+def _grade(said: Words, label: Words, own: set[str], fixed: bool) -> Grade:
+    words = lexicon()
+    label = tuple(word for word in label if not word.isdigit()) or label
+    if said == label:
+        return Grade.LABEL
+    core, label_core = words.without_portion(said), words.without_portion(label)
+    forms = [said] if label_core != label and said[-1] != label[-1] else [said, core]
+    heads = {label[-1]} if fixed else {label[-1], label_core[-1]}
+    categories = words.categories_of(label)
+    for form in forms:
+        if form[-1] in heads and set(form) <= own:
+            return Grade.KIND
+        if any(form[start:] in categories and set(form[:start]) <= own for start in range(len(form))):
+            return Grade.KIND
+    if set(said) <= own:
+        return Grade.PARTLY if label[0] not in COLORS else Grade.NONE
+    if said[-1] in heads or core[-1] in heads:
+        return (
+            Grade.QUALIFIED if fixed or not _contradicts(set(said) - own, set(label[:-1]) - set(said)) else Grade.NONE
+        )
+    if fixed and said[-1] in words.parts and set(said[:-1]) <= own and len(said) > 1:
+        return Grade.QUALIFIED
+    if label[-1] in said[:-1] and (said[-1:] not in words.nouns or said[-1] in words.portions) and fixed:
+        return Grade.AKIN
+    if words.akin(said, label) or any(words.akin(said, category) for category in categories if fixed):
+        return Grade.PARTLY if set(said[:-1]) & own else Grade.AKIN
+    if said[-1:] not in words.nouns and sounds_like(said[-1], label[-1]):
+        return Grade.SOUND
+    return Grade.NONE
+
+
+def _contradicts(said: set[str], label: set[str]) -> bool:
+    """A "wine bottle" is not a "water bottle", but a "plastic bottle" may be."""
+    qualities = lexicon().qualities
+    return bool(said - qualities and label - qualities - COLORS) or bool(said & qualities and label & qualities)

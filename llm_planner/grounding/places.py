@@ -1,0 +1,219 @@
+"""Turns "where to" into goals, and tests conditions."""
+
+from collections.abc import Sequence
+
+from llm_planner.config import config
+from llm_planner.grounding import spatial
+from llm_planner.grounding.lexicon import canonical
+from llm_planner.grounding.selection import REGIONS, Ambiguous, Selector
+from llm_planner.request import Condition, Description, Relation
+from llm_planner.wording import relation_words
+from sayso_core.errors import Infeasible
+from sayso_core.goals import DIRECTIONS, AtPoint, Direction, Goal, InRegion, InState, Near, On, RobotAt
+from sayso_core.names import fold, spoken
+from sayso_core.regions import viewpoint_yaw
+from sayso_core.world import FLOOR, Thing, World
+from sayso_kinematics import planar
+
+ONTO = ("on", "in", "to", "into")
+_SIDES = {"top": "behind", "bottom": "in_front_of", "left": "left_of", "right": "right_of"}
+
+
+class Unsafe(Infeasible):
+    """It could hurt someone."""
+
+
+def destination(selector: Selector, description: Description, moved: Sequence[Thing] = ()) -> Thing:
+    """The one place meant. Given the choice, it isn't what is moved, nor where that already is."""
+    if selector.is_arms_table(description):
+        return selector.everything[arms_table(selector.world)]
+    taken = {name for thing in moved for name in (thing.name, thing.at)}
+    found = selector.choose(description, suits=lambda thing: thing.name not in taken)
+    if len(found) > 1:
+        raise Ambiguous(description, found)
+    return found[0]
+
+
+def arms_table(world: World) -> str:
+    """What the arms stand on, or "" if there are none."""
+    at = next((robot.at for robot in world.robots.values() if robot.kind == "yam_pair"), "")
+    return FLOOR if at in world.rooms else at
+
+
+def placed(selector: Selector, things: Sequence[Thing], place: Relation) -> tuple[list[Goal], str]:
+    """Goals that put the things in the place, and the name of what the place is relative to."""
+    world = selector.world
+    if place.kind == "back":
+        return [_back(selector, thing) for thing in things], ""
+    if place.target is None:
+        return [_shifted(world, thing, place) for thing in things], ""
+    place = _simplified(selector, place)
+    assert place.target is not None
+    target = destination(selector, place.target, things)
+    things = [thing for thing in things if thing.name != target.name]
+    if not things:
+        raise Infeasible(f"I can't put {spoken(target.name)} {place.kind.replace('_', ' ')} itself")
+    if target.is_person and place.kind in ("on", "in", "into", "above", "under"):
+        raise Unsafe("that could hurt someone; I can hand things to people, and no more")
+    if place.kind == "between" and place.second:
+        middle = spatial.midpoint(target, destination(selector, place.second, [*things, target]))
+        return [AtPoint(thing.name, middle) for thing in things], target.name
+    if place.distance and place.kind in ONTO:
+        raise Infeasible(f"I can't tell where {relation_words(place)} is")
+    if place.kind in ONTO or (place.kind == "next_to" and target.name not in world.objects):
+        return [onto(world, thing, target) for thing in things], target.name
+    direction = spatial.DIRECTION_OF.get(place.kind)
+    vertical = place.kind in ("above", "under")
+    if (
+        (direction is None and place.kind != "next_to")
+        or (vertical and not arms_table(world))
+        or target.name not in world.objects
+    ):
+        raise Infeasible(f"I can't put things {relation_words(place)}")
+    if vertical and place.distance is None:
+        selector.doubts.append(relation_words(place))
+    return [Near(thing.name, target.name, direction, _metres(place)) for thing in things], target.name
+
+
+def onto(world: World, thing: Thing, target: Thing) -> Goal:
+    if target.name in world.objects or target.name in world.rooms or target.name == FLOOR:
+        return On(thing.name, target.name)
+    region = next((region for region in REGIONS if region == target.name), None)
+    return InRegion(thing.name, region) if region else AtPoint(thing.name, target.position)
+
+
+def in_place_of(world: World, name: str, former: Thing) -> Goal:
+    """The goal of being where `former` is: on the same thing, or at the same spot of the table or the ground."""
+    if former.at in world.objects and former.at != arms_table(world):
+        return On(name, former.at)
+    return AtPoint(name, former.position)
+
+
+def arrival(selector: Selector, place: Relation, robot_name: str | None) -> tuple[Goal, str]:
+    """The goal of going somewhere, and the place's name."""
+    world = selector.world
+    if place.target is None:
+        travellers = [
+            each for each in world.robots.values() if each.kind != "yam_pair" and robot_name in (None, each.name)
+        ]
+        if place.kind not in spatial.DIRECTION_OF or not travellers:
+            raise Infeasible("tell me where to go")
+        robot, (forward, left) = travellers[0], _offset(place, spatial.DIRECTION_OF[place.kind])
+        return RobotAt(
+            (*planar.to_world(robot.position, robot.yaw, (forward, left)), robot.position[2]), robot.name
+        ), ""
+    target = destination(selector, place.target)
+    if target.is_person and place.kind in ("on", "in", "into"):
+        raise Unsafe("that could hurt someone")
+    if place.kind not in (*ONTO, "next_to", "in_front_of"):
+        selector.doubts.append(relation_words(place))
+    if target.name == FLOOR:
+        return RobotAt(FLOOR, robot_name), FLOOR
+    named = target.name in world.objects or target.name in world.rooms
+    return RobotAt(target.name if named else target.position, robot_name), target.name
+
+
+def holds(selector: Selector, condition: Condition) -> bool:
+    """Decide a condition against the world as it is."""
+    world, description = selector.world, condition.thing
+    if description.quantity == "any" or not (condition.place or condition.state):
+        where = (condition.place,) if condition.place else ()
+        found = selector.exactly(description.model_copy(update={"relations": description.relations + where}))
+        enough = [thing for thing in found if _in_state(world, thing, condition.state)]
+        return (len(enough) >= (description.count or 1)) != condition.negated
+    things = selector.choose(description)
+    there = things
+    if condition.place:
+        if condition.place.target and not selector.is_arms_table(condition.place.target):
+            selector.candidates(condition.place.target)
+        there = selector.exactly(Description(noun="", quantity="all", relations=(condition.place,)), among=things)
+    return (
+        len(there) == len(things) and all(_in_state(world, thing, condition.state) for thing in things)
+    ) != condition.negated
+
+
+def about(selector: Selector, condition: Condition) -> tuple[str, ...]:
+    """The things that a condition speaks of, which "it" then refers to."""
+    description = condition.thing
+    if condition.place and description.quantity == "any":
+        description = description.model_copy(update={"relations": (*description.relations, condition.place)})
+    names = tuple(thing.name for thing in selector.exactly(description, lenient=True))
+    return names[: description.count or 1] if description.quantity == "any" else names
+
+
+def awaited(selector: Selector, condition: Condition) -> str:
+    """A condition as the `wait_until` skill takes it."""
+    description, place, negated = condition.thing, condition.place, condition.negated
+    if place is None and condition.state is None and description.relations:
+        *others, place = description.relations
+        description = description.model_copy(update={"relations": tuple(others), "quantity": "any"})
+    either = description.quantity == "any"
+    if condition.state == "empty":
+        place, either, negated = Relation(kind="on", target=description), True, not negated
+        description = Description(quantity="any")
+    things = selector.candidates(description) if either else selector.choose(description)
+    goals: list[On | InState] = []
+    if place and place.target and place.kind in ONTO:
+        target = destination(selector, place.target).name
+        goals = [On(thing.name, target) for thing in things if thing.name != target]
+    elif condition.state and not place:
+        goals = [InState(thing.name, condition.state) for thing in things]
+    if not goals:
+        raise Infeasible("I can only wait until a thing is on or in another, or is on, off, open or closed")
+    clauses = [
+        f"{goal.object} is {'not ' * negated}{f'on {goal.target}' if isinstance(goal, On) else goal.state}"
+        for goal in goals
+    ]
+    return (" or " if either != negated else " and ").join(clauses)
+
+
+def _in_state(world: World, thing: Thing, state: str | None) -> bool:
+    if state == "empty":
+        return not world.resting_on(thing.name)
+    if state and not thing.state:
+        raise Infeasible(f"I can't tell whether {spoken(thing.name)} is {state}")
+    return state is None or fold(thing.state) == state
+
+
+def _simplified(selector: Selector, place: Relation) -> Relation:
+    """ "On the desk next to the lamp" is next to the lamp, if that is on the desk; "a little to the top of X" is behind it."""
+    assert place.target is not None
+    for relation in place.target.relations if place.kind in ONTO else ():
+        side = _SIDES.get(" ".join(canonical(place.target.noun)))
+        if relation.kind == "of" and side and place.distance:
+            return place.model_copy(update={"kind": side, "target": relation.target})
+        if relation.target and relation.kind in ("next_to", "left_of", "right_of", "in_front_of", "behind"):
+            bare = place.target.model_copy(
+                update={"relations": tuple(r for r in place.target.relations if r is not relation)}
+            )
+            if selector.is_arms_table(bare):
+                return relation
+            surfaces = {thing.name for thing in selector.exactly(bare)}
+            if any(thing.at in surfaces for thing in selector.exactly(relation.target, lenient=True)):
+                upon = (*relation.target.relations, Relation(kind="on", target=bare))
+                return relation.model_copy(update={"target": relation.target.model_copy(update={"relations": upon})})
+    return place
+
+
+def _back(selector: Selector, thing: Thing) -> Goal:
+    if thing.name not in selector.focus.earlier:
+        raise Infeasible(f"I haven't moved {spoken(thing.name)}, so tell me where it goes")
+    return in_place_of(selector.world, thing.name, selector.focus.earlier[thing.name])
+
+
+def _shifted(world: World, thing: Thing, place: Relation) -> Goal:
+    if place.kind not in spatial.DIRECTION_OF:
+        raise Infeasible(f"tell me where {spoken(thing.name)} should go")
+    offset = _offset(place, spatial.DIRECTION_OF[place.kind])
+    return AtPoint(thing.name, (*planar.to_world(thing.position, viewpoint_yaw(world), offset), thing.position[2]))
+
+
+def _offset(place: Relation, direction: Direction) -> planar.Vec2:
+    metres = _metres(place) or config().a_little_m
+    return DIRECTIONS[direction][0] * metres, DIRECTIONS[direction][1] * metres
+
+
+def _metres(place: Relation) -> float | None:
+    if isinstance(place.distance, str):
+        return config().a_little_m if place.distance == "little" else config().a_lot_m
+    return place.distance

@@ -1,0 +1,354 @@
+"""Resolves descriptions against the world."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import get_args
+
+from llm_planner.grounding import spatial
+from llm_planner.grounding.lexicon import Words, canonical, digits, is_plural, lexicon
+from llm_planner.grounding.matching import RANKING, Grade, fit, is_everyday, names_nothing
+from llm_planner.memory import Memory
+from llm_planner.request import Description, Relation
+from llm_planner.wording import description_words
+from sayso_core.errors import Infeasible
+from sayso_core.names import fold
+from sayso_core.regions import Region, region_point
+from sayso_core.world import FLOOR, Thing, World
+from sayso_kinematics import planar
+from sayso_kinematics.planar import Vec3
+
+REGIONS: tuple[Region, ...] = get_args(Region)
+SPOT_M: Vec3 = (0.2, 0.2, 0.0)
+_REGION_WORDS = {"top": ("far", "upper", "back"), "bottom": ("near", "lower", "front"), "side": ("edge",)}
+_WITHIN = ("on", "in", "to", "into", "from", "of")
+
+
+class Absent(Infeasible):
+    """Nothing fits a description. `certain` is false when a word of it may simply not have been understood."""
+
+    def __init__(self, description: Description, message: str = "", look_alikes: Sequence[Thing] = ()) -> None:
+        super().__init__(message or f"I don't see {description_words(description)}")
+        self.description, self.look_alikes = description, look_alikes
+        self.certain = bool(message or look_alikes) or is_everyday(description.noun)
+
+
+class Ambiguous(Infeasible):
+    """Several things fit a description of one."""
+
+    def __init__(self, description: Description, choices: Sequence[Thing]) -> None:
+        super().__init__(f"{len(choices)} things could be {description_words(description)}")
+        self.description, self.choices = description, choices
+
+
+@dataclass(frozen=True)
+class Focus:
+    """What the conversation has been about."""
+
+    things: tuple[str, ...] = ()
+    place: str = ""
+    earlier: Mapping[str, Thing] = field(default_factory=dict)
+    """Things as they were before they were last moved."""
+    answers: Mapping[Description, tuple[str, ...]] = field(default_factory=dict)
+    """What the user said that an ambiguous description meant."""
+
+
+@dataclass
+class Selector:
+    """Rooms, remembered places and parts of the table are things here too: zones, which have no body."""
+
+    world: World
+    memory: Memory
+    focus: Focus
+    doubts: list[str] = field(default_factory=list)
+    """Descriptions that fitted only loosely, which must therefore be read back."""
+
+    @cached_property
+    def everything(self) -> dict[str, Thing]:
+        world = self.world
+        zones = [_zone(FLOOR, FLOOR, (0.0, 0.0, 0.0), size=(0.0, 0.0, 0.0))]
+        if any(robot.kind == "yam_pair" for robot in world.robots.values()):
+            zones += [_region(world, region) for region in REGIONS]
+        zones += [_zone(name, "place", point) for name, point in self.memory.places.items()]
+        for room in world.rooms.values():
+            zones.append(_zone(room.name, "room", (*room.position, 0.0), (*room.size, 0.0), room.aliases))
+        found = {thing.name: thing for thing in (*zones, *world.objects.values())}
+        for alias, name in self.memory.aliases.items():
+            if name in found:
+                found[name] = replace(found[name], aliases=(*found[name].aliases, alias))
+        return found
+
+    def choose(
+        self, description: Description, *, movable: bool = False, suits: Callable[[Thing], bool] = lambda thing: True
+    ) -> list[Thing]:
+        """The things meant. Where the choice is free, those that `suits` accepts come first, and then the nearest."""
+        if description in self.focus.answers:
+            return [self.everything[name] for name in self.focus.answers[description] if name in self.everything]
+        found = self.candidates(description, movable=movable)
+        if description.count and len(found) < description.count:
+            message = f"you asked for {description.count}, and I see only {len(found)}"
+            raise Absent(description, message, found)
+        if self.is_group(description):
+            if description.count in (None, len(found)):
+                return found
+            found = [thing for thing in found if suits(thing)]
+            if len(found) != description.count:
+                raise Ambiguous(description, self.candidates(description, movable=movable))
+            return found
+        if description.quantity == "any" or description.count:
+            robot = next(iter(self.world.robots.values())).position
+            found.sort(
+                key=lambda thing: (not suits(thing), self._buried(thing), planar.distance(thing.position, robot))
+            )
+            return found[: description.count or 1]
+        for prefers in (self._in_focus_place, suits):
+            found = [thing for thing in found if prefers(thing)] or found
+        if len(found) > 1:
+            raise Ambiguous(description, found)
+        return found
+
+    def candidates(
+        self, description: Description, *, movable: bool = False, among: Sequence[Thing] | None = None
+    ) -> list[Thing]:
+        """Everything that fits, which is at least one thing."""
+        try:
+            found = self._fitting(description, movable, among)
+        except Absent:
+            if not description.alternatives:
+                raise
+            first, *others = description.alternatives
+            shared = {"alternatives": tuple(others), "relations": first.relations or description.relations}
+            return self.candidates(first.model_copy(update=shared), movable=movable, among=among)
+        for excluded in description.excluding:
+            left_out = self._excluded(excluded, found)
+            found = [thing for thing in found if thing not in left_out]
+        if not found:
+            raise Absent(description, "that leaves nothing to move")
+        return found
+
+    def exactly(
+        self, description: Description, *, among: Sequence[Thing] | None = None, lenient: bool = False
+    ) -> list[Thing]:
+        """Everything that fits beyond doubt, which may be nothing. Unless lenient, a strange noun raises Absent."""
+        strict = Selector(self.world, self.memory, self.focus)
+        try:
+            found = strict.candidates(description, among=among)
+        except Absent as absent:
+            if absent.certain or lenient:
+                return []
+            raise
+        return [] if strict.doubts else found
+
+    def speaker(self) -> Thing | None:
+        people = [thing for thing in self.world.objects.values() if thing.is_person]
+        named = [person for person in people if fold(person.name) == "user"]
+        return (named or people)[0] if len(named or people) == 1 else None
+
+    def has_gone_to_focus(self) -> bool:
+        """Whether a robot is at the place that was last spoken of."""
+        return any(
+            self.focus.place in (robot.at, *self.world.supports(robot.at)) for robot in self.world.robots.values()
+        )
+
+    def is_furniture(self, description: Description) -> bool:
+        """Whether the noun names a fixed thing or a place, which needs no search."""
+        fixed = (thing for thing in self.everything.values() if thing.fixed)
+        return not names_nothing(description.noun) and any(
+            fit(description.noun, each).grade >= Grade.QUALIFIED for each in fixed
+        )
+
+    def _fitting(self, description: Description, movable: bool, among: Sequence[Thing] | None) -> list[Thing]:
+        if description.pronoun not in (None, "other"):
+            return self._referred_to(description)
+        relations = list(description.relations)
+        whole = next((each.target for each in relations if each.kind == "of"), None)
+        if whole and set(canonical(description.noun)) <= lexicon().parts | RANKING:
+            if not self.is_arms_table(whole):
+                return self.candidates(whole)
+            relations = [each for each in relations if each.kind != "of"]
+        graded, ranking = self._named(description, movable, among)
+        if description.pronoun == "other":
+            graded = self._others(description, graded)
+        found = [thing for thing, _ in graded]
+        one = not self.is_group(description) and not description.count
+        number = next((int(word) for word in ranking if word.isdigit()), -1 if "last" in ranking else 1)
+        for relation in relations:
+            edge = canonical(relation.target.noun) if relation.target and relation.kind in _WITHIN else ()
+            if edge and set(edge) <= RANKING | {"side", "corner", "edge"} and not self._is_label(edge):
+                ranking += edge
+            elif relation.kind in ("closest_to", "farthest_from") or set(ranking) & _SUPERLATIVES.get(
+                relation.kind, set()
+            ):
+                found, ranking = self._by_distance(found, relation, number), ()
+            else:
+                found = self._related(description, found, relation, one)
+        best = max((grade for thing, grade in graded if thing in found), default=Grade.NONE)
+        best = min(best, Grade.KIND) if not one or ranking else best
+        found = [thing for thing, grade in graded if thing in found and grade >= best]
+        if ranking:
+            found = self._ranked(description, found, ranking, number, one)
+        if not found:
+            raise Absent(description, look_alikes=[thing for thing, _ in graded])
+        if best < Grade.KIND:
+            self._doubt(description)
+        return found
+
+    def _named(
+        self, description: Description, movable: bool, among: Sequence[Thing] | None
+    ) -> tuple[list[tuple[Thing, Grade]], Words]:
+        """The things that the noun fits, how well, and the words that are left to rank them by."""
+        noun = description.noun
+        pool = list(self.everything.values() if among is None else among)
+        if among is None and names_nothing(noun) and not self._is_label(canonical(noun), regions=not movable):
+            pool = [thing for thing in pool if not thing.fixed]
+            kinds = {self.everything[name].kind for name in self.focus.things if name in self.everything}
+            alike = [thing for thing in pool if thing.kind in kinds and fit(noun, thing).grade >= Grade.KIND]
+            pool = alike if alike and noun.endswith(("one", "ones")) else pool
+        fits = [(thing, fit(noun, thing, self.world.supports(thing.name))) for thing in pool]
+        fits = [
+            (thing, each) for thing, each in fits if each.grade and (thing.shape != "zone" or each.grade > Grade.AKIN)
+        ]
+        if movable:
+            sure = any(each.grade >= Grade.KIND for _, each in fits)
+            loose = [
+                (thing, each) for thing, each in fits if not thing.fixed and (each.grade >= Grade.PARTLY or not sure)
+            ]
+            fits = loose or [(thing, each) for thing, each in fits if each.grade >= Grade.KIND]
+        best = max((each.grade for _, each in fits), default=Grade.NONE)
+        if best < Grade.KIND and not self.world.complete:
+            fits = [(thing, each) for thing, each in fits if thing.fixed]
+        fits = [(thing, each) for thing, each in fits if each.grade >= min(best, Grade.KIND)]
+        if not fits:
+            raise Absent(description)
+        ranking = min((each.ranking for _, each in fits), key=len)
+        return [(thing, each.grade) for thing, each in fits if each.ranking == ranking], ranking
+
+    def _related(self, description: Description, things: list[Thing], relation: Relation, one: bool) -> list[Thing]:
+        world = self.world
+        if relation.target is None:
+            raise Absent(description)
+        try:
+            landmarks = [] if self.is_arms_table(relation.target) else self.candidates(relation.target)
+        except Absent:
+            if not world.complete and not all(thing.fixed for thing in things):
+                raise
+            return self._unverified(description, things)
+        if not landmarks:
+            return [thing for thing in things if thing.at not in world.objects or world.objects[thing.at].fixed]
+        if relation.kind in _WITHIN:
+            found = [thing for thing in things if any(spatial.is_on(world, thing, each) for each in landmarks)]
+        elif relation.kind == "between" and relation.second:
+            found = spatial.between(things, landmarks[0], self.candidates(relation.second)[-1])
+        else:
+            stack = {"under": lambda a, b: spatial.is_on(world, b, a), "above": lambda a, b: spatial.is_on(world, a, b)}
+            test = stack.get(relation.kind, lambda a, b: False)
+            direction = spatial.DIRECTION_OF.get(relation.kind)
+            found = [thing for thing in things if any(test(thing, each) for each in landmarks)] or (
+                spatial.in_direction(world, things, landmarks, direction)
+                if direction
+                else spatial.beside(world, things, landmarks)
+            )
+            found = spatial.clearly_nearest(found, landmarks) if one else found
+        only_one = len(things) == (description.count or 1) and description.noun and world.complete
+        if not found and (all(thing.fixed for thing in things) or (only_one and relation.kind in _WITHIN)):
+            return self._unverified(description, things)
+        return found
+
+    def _unverified(self, description: Description, things: list[Thing]) -> list[Thing]:
+        """The things are the only ones of their kind, but not where the user says."""
+        if names_nothing(description.noun):
+            raise Absent(description)
+        self._doubt(description)
+        return things
+
+    def _by_distance(self, things: list[Thing], relation: Relation, number: int) -> list[Thing]:
+        anchor = self.choose(relation.target or Description(pronoun="me"))[0]
+        sign = -1 if relation.kind in ("farthest_from", "from") else 1
+        others = [thing for thing in things if thing.name != anchor.name]
+        return spatial.nth(others, lambda thing: sign * planar.distance(thing.position, anchor.position), number)
+
+    def _ranked(
+        self, description: Description, things: list[Thing], words: Words, number: int, one: bool
+    ) -> list[Thing]:
+        key = spatial.ranking_key(self.world, things, words)
+        if key is None:  # "The second cube" doesn't say from where, and there may be no "third floor".
+            return things if 0 < number <= len(things) > 1 else []
+        if len(things) == 1 and any(word.isdigit() for word in words):
+            return self._unverified(description, things) if things[0].fixed else []
+        if one or not things:
+            return spatial.nth(things, key, number)
+        ordered = sorted(things, key=key)
+        middle = (key(ordered[0]) + key(ordered[-1])) / 2
+        if description.count is None and len(things) > 1:
+            self._doubt(description)  # Where "the big ones" end is a guess.
+        return ordered[: description.count] if description.count else [each for each in ordered if key(each) <= middle]
+
+    def _excluded(self, description: Description, among: list[Thing]) -> list[Thing]:
+        try:
+            return self.candidates(description, among=among)
+        except Absent:
+            if not self.exactly(description):
+                self._doubt(description)
+            return []
+
+    def _referred_to(self, description: Description) -> list[Thing]:
+        if description.pronoun in ("me", "here"):
+            if speaker := self.speaker():
+                return [speaker]
+            raise Absent(description, "I don't know where you are")
+        names: Sequence[str] = [self.focus.place] if description.pronoun == "there" else self.focus.things
+        held = [thing.name for thing in self.world.objects.values() if thing.at in self.world.robots]
+        if found := [self.everything[name] for name in names or held if name in self.everything]:
+            return found
+        raise Absent(description, f'I don\'t know what "{description.pronoun}" refers to')
+
+    def _others(self, description: Description, graded: list[tuple[Thing, Grade]]) -> list[tuple[Thing, Grade]]:
+        mentioned = {*self.focus.things, self.focus.place}
+        others = [(thing, grade) for thing, grade in graded if thing.name not in mentioned]
+        kinds = {self.everything[name].kind for name in self.focus.things if name in self.everything}
+        same_kind = [(thing, grade) for thing, grade in others if thing.kind in kinds]
+        return same_kind if same_kind and names_nothing(description.noun) else others
+
+    def is_group(self, description: Description) -> bool:
+        if description.quantity == "all" or description.pronoun == "them":
+            return True
+        several = is_plural(description.noun) or description.noun in lexicon().collective
+        return description.quantity == "the" and not description.count and several
+
+    def _is_label(self, words: Words, regions: bool = False) -> bool:
+        things = self.everything.values() if regions else self.world.objects.values()
+        return any(words == canonical(label) for thing in things for label in (thing.name, *thing.aliases))
+
+    def is_arms_table(self, description: Description) -> bool:
+        """Whether it is "the table" that the arms stand on, which is often just the ground."""
+        if canonical(description.noun) != ("table",) or REGIONS[0] not in self.everything:
+            return False
+        tables = {thing.name for thing in self.world.objects.values() if "table" in canonical(thing.kind)}
+        return not tables or any(robot.at in tables for robot in self.world.robots.values() if robot.kind == "yam_pair")
+
+    def _in_focus_place(self, thing: Thing) -> bool:
+        """After "go to the kitchen", "the cup" is the one there."""
+        place = self.everything.get(self.focus.place)
+        return place is not None and self.has_gone_to_focus() and spatial.is_on(self.world, thing, place)
+
+    def _buried(self, thing: Thing) -> bool:
+        return not thing.fixed and bool(self.world.resting_on(thing.name))
+
+    def _doubt(self, description: Description) -> None:
+        self.doubts.append(description_words(description))
+
+
+_SUPERLATIVES = {"to": {"closest", "nearest"}, "next_to": {"closest", "nearest"}, "from": {"farthest", "furthest"}}
+
+
+def _zone(name: str, kind: str, position: Vec3, size: Vec3 = SPOT_M, aliases: tuple[str, ...] = ()) -> Thing:
+    return Thing(name, kind, position, size, shape="zone", fixed=True, aliases=aliases)
+
+
+def _region(world: World, region: Region) -> Thing:
+    """With its other names: the "top left corner" is also the "far left corner" and the "top left"."""
+    names = [str(region)]
+    for word, others in _REGION_WORDS.items():
+        names += [name.replace(word, other) for name in names for other in others if word in name]
+    short = [name.rpartition(" ")[0] for name in names if " " in name]
+    return _zone(region, region.rpartition(" ")[2], (*region_point(world, region), 0.0), aliases=(*names, *short))

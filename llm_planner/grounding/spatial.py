@@ -1,0 +1,142 @@
+"""Relations and rankings between things, as the speaker sees them. Metres, in the world frame."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from llm_planner.grounding.lexicon import Words
+from sayso_core.goals import DIRECTIONS, Direction
+from sayso_core.regions import viewpoint_yaw
+from sayso_core.world import Thing, World
+from sayso_kinematics import planar
+
+TIE_M = 0.005
+"""Things that differ by less than this along a ranking are tied, and the user is asked."""
+CLEARLY_NEARER = 1.5
+"""How many times farther the runner-up must be for "the cube left of the bowl" to mean the nearest one."""
+BESIDE_M = {False: 0.3, True: 1.2}
+"""The widest gap between things that are next to each other: loose ones, and furniture."""
+CONES = (math.radians(45), math.radians(80))
+
+DIRECTION_OF: dict[str, Direction] = {
+    "left_of": "left", "right_of": "right", "in_front_of": "near", "behind": "far", "above": "far", "under": "near",
+}  # fmt: skip
+_HEADINGS: dict[Direction, Words] = {
+    "left": ("left", "leftmost"),
+    "right": ("right", "rightmost"),
+    "far": ("far", "back", "rear", "top", "topmost", "upper"),
+    "near": ("near", "close", "front", "bottom", "bottommost", "lower"),
+}
+_MEASURES: list[tuple[Words, Words, Callable[[Thing], float]]] = [
+    (
+        ("big", "bigger", "biggest", "large", "larger", "largest"),
+        ("small", "smaller", "smallest", "little", "tiny"),
+        lambda thing: 10 * math.cbrt(math.prod(thing.size)),
+    ),
+    (("tall", "taller", "tallest"), ("short", "shorter", "shortest"), lambda thing: thing.size[2]),
+    (("high", "higher", "highest"), ("low", "lowest"), lambda thing: thing.top),
+    (("heaviest",), ("lightest",), lambda thing: 10 * thing.mass),
+]
+
+
+def is_on(world: World, thing: Thing, landmark: Thing) -> bool:
+    """On or in it, however indirectly."""
+    if landmark.name in world.supports(thing.name):
+        return True
+    return landmark.shape == "zone" and thing is not landmark and landmark.covers(thing.position)
+
+
+def in_direction(world: World, things: Sequence[Thing], anchors: Sequence[Thing], direction: Direction) -> list[Thing]:
+    """The things squarely in that direction from an anchor, or failing that roughly so. Nearest first."""
+    for cone in CONES:
+        found = {}
+        for anchor in anchors:
+            for thing in things:
+                x, y = planar.to_local(anchor.position, viewpoint_yaw(world), thing.position)
+                along = x * DIRECTIONS[direction][0] + y * DIRECTIONS[direction][1]
+                if along > max(TIE_M, math.hypot(x, y) * math.cos(cone)) and _together(world, thing, anchor):
+                    found[thing.name] = thing
+        if found:
+            return list(found.values())
+    return []
+
+
+def beside(world: World, things: Sequence[Thing], anchors: Sequence[Thing]) -> list[Thing]:
+    return [
+        thing
+        for thing in things
+        if any(_together(world, thing, anchor) and gap(thing, [anchor]) <= BESIDE_M[anchor.fixed] for anchor in anchors)
+    ]
+
+
+def between(things: Sequence[Thing], first: Thing, second: Thing) -> list[Thing]:
+    """The things inside the circle that has the two on opposite sides."""
+    middle, radius = midpoint(first, second), planar.distance(first.position, second.position) / 2
+    return [each for each in things if each not in (first, second) and planar.distance(each.position, middle) < radius]
+
+
+def midpoint(first: Thing, second: Thing) -> planar.Vec3:
+    return (first.position[0] + second.position[0]) / 2, (first.position[1] + second.position[1]) / 2, first.bottom
+
+
+def gap(thing: Thing, anchors: Sequence[Thing]) -> float:
+    """From its outline to the nearest anchor's."""
+    return min(
+        (float(thing.footprint.distance(each.footprint)) for each in anchors if each is not thing), default=math.inf
+    )
+
+
+def clearly_nearest(things: Sequence[Thing], anchors: Sequence[Thing]) -> list[Thing]:
+    """The nearest, with any that are nearly as near."""
+    least = min((gap(thing, anchors) for thing in things), default=0.0)
+    return [thing for thing in things if gap(thing, anchors) <= least * CLEARLY_NEARER + TIE_M]
+
+
+def nth(things: Sequence[Thing], key: Callable[[Thing], float], number: int = 1) -> list[Thing]:
+    """The thing with the nth lowest key (-1 is the highest), with any that tie with it."""
+    ordered = sorted(map(key, things))
+    if not 0 < abs(number) <= len(ordered):
+        return []
+    wanted = ordered[number - 1 if number > 0 else number]
+    return [thing for thing in things if abs(key(thing) - wanted) <= TIE_M]
+
+
+def ranking_key(world: World, things: Sequence[Thing], words: Words) -> Callable[[Thing], float] | None:
+    """What words such as "biggest" or "top left" order things by, best first. None if they give no order."""
+    for most, least, measure in _MEASURES:
+        if set(words) & {*most, *least}:
+            return _scaled(measure, -1 if set(words) & set(most) else 1)
+    if set(words) & {"closest", "nearest", "farthest", "furthest"}:
+        robot = next(iter(world.robots.values())).position
+        sign = 1 if set(words) & {"closest", "nearest"} else -1
+        return _scaled(lambda thing: planar.distance(thing.position, robot), sign)
+    stacked = any(thing.at == other.name for thing in things for other in things)
+    if stacked and set(words) & {"top", "topmost", "upper", "bottom", "bottommost", "lower"}:
+        return _scaled(lambda thing: thing.top, -1 if set(words) & set(_HEADINGS["far"]) else 1)
+    if "middle" in words and things:
+        return lambda thing: sum(math.dist(thing.position, other.position) for other in things)
+    headings = [DIRECTIONS[direction] for direction, names in _HEADINGS.items() if set(words) & set(names)]
+    if not headings:
+        return None
+
+    def behind_the_lead(thing: Thing) -> float:
+        x, y = planar.to_local((0, 0), viewpoint_yaw(world), thing.position)
+        return -sum(x * forward + y * left for forward, left in headings)
+
+    return behind_the_lead
+
+
+def _scaled(measure: Callable[[Thing], float], sign: int) -> Callable[[Thing], float]:
+    return lambda thing: sign * measure(thing)
+
+
+def _together(world: World, thing: Thing, anchor: Thing) -> bool:
+    """Loose things are only compared on one piece of furniture, and furniture within one room."""
+    if thing is anchor or thing.at == anchor.name:
+        return False
+    if thing.fixed or anchor.fixed:
+        return world.ground_at(thing.position) == world.ground_at(anchor.position)
+    return _furniture_under(world, thing) == _furniture_under(world, anchor)
+
+
+def _furniture_under(world: World, thing: Thing) -> str:
+    return next(name for name in world.supports(thing.name) if name not in world.objects or world.objects[name].fixed)

@@ -1,0 +1,205 @@
+"""Talks to any OpenAI-compatible endpoint. Every call can be cancelled, and `openai` is imported on first use."""
+
+import asyncio
+import importlib
+import json
+import re
+import time
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from llm_planner.config import config
+from llm_planner.models.endpoint import Endpoint, ModelError
+
+Message = dict[str, Any]
+Value = TypeVar("Value")
+
+FIRST_PAUSE_S, LONGEST_PAUSE_S = 0.5, 10.0
+_REASONING = re.compile(
+    r"\A.*</(think|thinking|thought|reasoning)>|<(think|thinking|thought|reasoning)>.*\Z", re.S | re.I
+)
+_FENCE = re.compile(r"```[a-z]*\s*(.*?)```", re.S | re.I)
+_QUOTA = re.compile("insufficient_quota|exceeded your current quota|credit balance", re.I)
+_OPTIONAL = ("response_format", "temperature", "max_tokens")
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str
+    """JSON, as the model wrote it."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`text` has no reasoning in it."""
+
+    text: str
+    tool_calls: tuple[ToolCall, ...] = ()
+    cut_off: bool = False
+
+    def json(self) -> Any:
+        """The one JSON value in the text, fenced or not. Raises ValueError."""
+        blocks = _FENCE.findall(self.text) or [self.text]
+        start = re.search(r"[\[{]", blocks[0])
+        if len(blocks) > 1 or start is None:
+            raise ValueError("the reply must hold exactly one JSON value")
+        value, end = json.JSONDecoder().raw_decode(blocks[0], start.start())
+        if re.search(r"[\[\]{}]", blocks[0][end:]):
+            raise ValueError("the reply must hold exactly one JSON value")
+        return value
+
+
+@dataclass(frozen=True)
+class Chat:
+    """`on_call` gets the prompt, reply, tokens and seconds of each call that was answered."""
+
+    endpoint: Callable[[], Awaitable[Endpoint]]
+    on_call: Callable[[dict[str, object]], None] = lambda data: None
+    embedded: bool = False
+
+    async def ask(self, messages: Sequence[Message], read: Callable[[Reply], Value], **options: Any) -> Value:
+        """What `read` makes of the reply. Where it raises ValueError, the reply goes back with the cause."""
+        conversation = list(messages)
+        for _ in range(config().model.repairs + 1):
+            reply = await self.complete(conversation, **options)
+            try:
+                if reply.cut_off or not (reply.text or reply.tool_calls):
+                    raise ValueError("the reply was cut off" if reply.cut_off else "the reply was empty")
+                return read(reply)
+            except ValidationError as error:
+                first = error.errors()[0]
+                cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"[:300]
+            except (ValueError, RecursionError) as error:
+                cause = str(error)[:300]
+            conversation.append({"role": "assistant", "content": reply.text[:4000] or "(no text)"})
+            conversation.append({"role": "user", "content": f"That can't be used: {cause}. Send it again, corrected."})
+        raise ModelError(f"the model gave no usable reply ({cause})")
+
+    async def complete(
+        self,
+        messages: Sequence[Message],
+        *,
+        schema: Mapping[str, Any] | None = None,
+        grammar: str = "",
+        tools: Sequence[Mapping[str, Any]] = (),
+        max_tokens: int | None = None,
+    ) -> Reply:
+        """One reply. `grammar` is GBNF, for the embedded model. Raises ModelError."""
+        endpoint = await self.endpoint()
+        provider = endpoint.provider
+        request: dict[str, Any] = {"model": endpoint.model, "messages": list(messages)}
+        request[provider.limit_parameter] = max_tokens or config().model.max_reply_tokens
+        optional = {
+            "temperature": 0 if provider.temperature else None,
+            "response_format": {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
+            if schema and provider.schema
+            else None,
+            "tools": list(tools) or None,
+            "extra_body": {"grammar": grammar} if grammar else None,
+        }
+        request |= {name: value for name, value in optional.items() if value is not None}
+        began = time.monotonic()
+        body = await _post(endpoint, request)
+        reply, usage = _reply(_without_key(body, endpoint))
+        prompt = messages[-1].get("content")
+        self.on_call(
+            {
+                "prompt": prompt if isinstance(prompt, str) else "",
+                "reply": reply.text,
+                "tokens": usage,
+                "seconds": time.monotonic() - began,
+            }
+        )
+        return reply
+
+
+async def _post(endpoint: Endpoint, request: dict[str, Any]) -> str:
+    openai = await asyncio.to_thread(_import_openai)
+    limits, failures = config().model, 0
+    transport = openai.DefaultAsyncHttpxClient(trust_env=not endpoint.is_local, follow_redirects=False)
+    client = openai.AsyncOpenAI(
+        base_url=endpoint.base_url, api_key=endpoint.key or "none", max_retries=0, http_client=transport
+    )
+    async with client:
+        while True:
+            pause = FIRST_PAUSE_S * 2**failures
+            try:
+                async with asyncio.timeout(limits.timeout_seconds):
+                    return str((await client.chat.completions.with_raw_response.create(**request)).text)
+            except (TimeoutError, openai.APITimeoutError):
+                trouble = f"the model didn't answer within {limits.timeout_seconds:g} s"
+            except (openai.APIConnectionError, UnicodeError):
+                trouble = f"I can't reach the model at {endpoint.base_url}"
+            except openai.APIStatusError as error:
+                detail = _without_key(error.response.text, endpoint)
+                if error.status_code in (400, 422) and _withdraw_rejected(request, detail):
+                    continue
+                trouble = _passing_trouble(endpoint, error.status_code, detail)
+                asked = error.response.headers.get("retry-after", "")
+                pause = float(asked) if asked.isdecimal() else pause
+            failures += 1
+            if failures > limits.retries:
+                raise ModelError(f"{trouble}; I tried {failures} times")
+            await asyncio.sleep(min(pause, LONGEST_PAUSE_S))
+
+
+def _import_openai() -> Any:
+    """It takes a second, during which the event loop must go on."""
+    importlib.import_module("openai.resources.chat")
+    return importlib.import_module("openai")
+
+
+def _withdraw_rejected(request: dict[str, Any], complaint: str) -> bool:
+    """Take out an optional parameter that the server names in its complaint. Whether there was one."""
+    name = next((name for name in _OPTIONAL if name in request and name in complaint), None)
+    value = request.pop(name) if name else None
+    if name == "max_tokens" and "max_completion_tokens" in complaint:
+        request["max_completion_tokens"] = value
+    return name is not None
+
+
+def _passing_trouble(endpoint: Endpoint, status: int, detail: str) -> str:
+    """Words for a trouble that may pass. Raises ModelError for one that won't."""
+    if status == 402 or _QUOTA.search(detail):
+        raise ModelError("the model's quota is spent; add credit, or choose another model")
+    if status in (401, 403) or (status == 400 and "api key" in detail.lower()):
+        raise ModelError(f"the model's server rejected the key; set ${endpoint.provider.key_variable}")
+    if status == 404:
+        raise ModelError(f"the server knows no model {endpoint.model!r}; check the name and the base URL")
+    if status in (408, 429):
+        return (
+            "the model's server is limiting the rate of requests" if status == 429 else "the model's server timed out"
+        )
+    if status >= 500:
+        return f"the model's server failed with status {status}"
+    raise ModelError(f"the model's server refused the request with status {status}: {' '.join(detail.split())[:200]}")
+
+
+def _without_key(text: str, endpoint: Endpoint) -> str:
+    """Servers echo keys in their complaints. A few letters, such as "none", are a placeholder and no secret."""
+    return text.replace(endpoint.key, "[key]") if len(endpoint.key) >= 8 else text
+
+
+def _reply(body: str) -> tuple[Reply, object]:
+    """A body that isn't a chat completion counts as an empty reply."""
+    try:
+        completion = json.loads(body)
+        choice = completion["choices"][0]
+        message = choice["message"]
+        calls = tuple(
+            ToolCall(call.get("id", ""), call["function"]["name"], _as_text(call["function"]["arguments"]))
+            for call in message.get("tool_calls") or ()
+        )
+        text = _REASONING.sub("", message.get("content") or "").strip()
+        return Reply(text, calls, choice.get("finish_reason") in ("length", "content_filter")), completion.get("usage")
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return Reply(""), None
+
+
+def _as_text(arguments: object) -> str:
+    return arguments if isinstance(arguments, str) else json.dumps(arguments)

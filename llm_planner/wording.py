@@ -1,0 +1,159 @@
+"""Requests and goals in English, for read-backs, questions and reports."""
+
+import json
+import re
+from collections.abc import Sequence
+from itertools import groupby
+
+from llm_planner.request import Arrange, Call, Condition, Description, Go, Handle, If, Put, Relation, Repeat, Step, Wait
+from sayso_core.goals import AtPoint, Goal, Held, InLine, InState, Near, On, Pressed, RobotAt
+from sayso_core.names import listed, spoken
+from sayso_core.world import FLOOR, Thing, World
+
+MAX_NAMED = 6
+_VERBS = {"fetch": "bring you", "take": "pick up", "mention": "note", "discard": "throw away", "line": "line up"}
+_LAYOUTS = {"match": " by matching colour", "mismatch": " by differing colour", "spread": ", each in a different one"}
+
+
+def sentence(words: str) -> str:
+    return words[:1].upper() + words[1:] + ("" if words.endswith((".", "?", "!")) else ".")
+
+
+def description_words(description: Description) -> str:
+    if description.pronoun not in (None, "other"):
+        return "you" if description.pronoun == "me" else str(description.pronoun)
+    noun = description.noun.replace("_", " ") or ("things" if description.quantity == "all" else "thing")
+    determiner = {"the": "the", "any": "any", "all": "all the"}[description.quantity]
+    words = [str(description.count or determiner), *["other"] * bool(description.pronoun), noun]
+    words += map(relation_words, description.relations)
+    words += (f"or {description_words(other)}" for other in description.alternatives)
+    if description.excluding:
+        words.append(f"except {listed(map(description_words, description.excluding))}")
+    return " ".join(words)
+
+
+def relation_words(relation: Relation) -> str:
+    distance = relation.distance
+    amount = "" if distance is None else f"a {distance} " if isinstance(distance, str) else f"{distance * 100:g} cm "
+    targets = listed(description_words(each) for each in (relation.target, relation.second) if each)
+    return f"{amount}{relation.kind.replace('_', ' ')} {targets or ('' if relation.kind == 'back' else 'where it is')}".strip()
+
+
+def condition_words(condition: Condition) -> str:
+    predicate = relation_words(condition.place) if condition.place else condition.state or "there"
+    return f"{description_words(condition.thing)} is {'not ' * condition.negated}{predicate}"
+
+
+def step_words(step: Step) -> str:
+    """A step that isn't grounded yet, as an order."""
+    if isinstance(step, If):
+        otherwise = f", otherwise {steps_words(step.otherwise)}" if step.otherwise else ""
+        return f"if {condition_words(step.condition)}, {steps_words(step.then) or 'do nothing'}{otherwise}"
+    if isinstance(step, Repeat):
+        return f"{steps_words(step.steps)}, " + (
+            f"until {condition_words(step.until)}" if step.until else f"{step.times} times"
+        )
+    if isinstance(step, Wait):
+        return f"wait until {condition_words(step.until)}"
+    if isinstance(step, Call):
+        words = call_words(step.action, step.params)
+    elif isinstance(step, Go):
+        words = f"go {relation_words(step.place)}"
+    elif isinstance(step, Put | Handle | Arrange):
+        verb = "move" if step.do in ("put", *_LAYOUTS) else _VERBS.get(step.do, step.do.replace("_", " "))
+        place = None if isinstance(step, Handle) else step.place
+        where = f" {relation_words(place)}" if place else " down" * (step.do == "put")
+        words = f"{verb} {listed(map(description_words, step.things))}{where}{_LAYOUTS.get(step.do, '')}"
+    else:
+        return f"run {step.name}"
+    return words + agent_words(step.robot, step.arm)
+
+
+def steps_words(steps: Sequence[Step]) -> str:
+    return ", then ".join(map(step_words, steps))
+
+
+def call_words(action: str, params: object) -> str:
+    values = params.values() if isinstance(params, dict) else ()
+    shown = ", ".join(value if isinstance(value, str) else json.dumps(value) for value in values)
+    return (f"{action} ({shown})" if shown else action).replace("_", " ")
+
+
+def agent_words(robot: str | None, arm: str | None) -> str:
+    return f" with the {arm} arm" if arm else f" with {spoken(robot)}" if robot else ""
+
+
+def called(thing: Thing, others: Sequence[Thing]) -> str:
+    """A thing by what tells it from the others: its name, and if need be its colour or where it is."""
+    for describe in (_kind, _coloured, _located):
+        if all(describe(other) != describe(thing) for other in others if other.name != thing.name):
+            return describe(thing)
+    return spoken(thing.name)
+
+
+def names_words(world: World, names: Sequence[str], conjunction: str = "and") -> str:
+    things = list(world.objects.values())
+    shown = names if len(names) <= MAX_NAMED + 1 else names[:MAX_NAMED]
+    words = [called(world.objects[name], things) if name in world.objects else spoken(name) for name in shown]
+    if all(robot.kind == "yam_pair" for robot in world.robots.values()):  # Arms stand on the ground of their world.
+        words = ["the table" if word == spoken(FLOOR) else word for word in words]
+    return listed(words + [f"{len(names) - len(shown)} more"] * (len(shown) < len(names)), conjunction)
+
+
+def goals_words(world: World, goals: Sequence[Goal], *, as_order: bool) -> str:
+    """ "put A and B on the plate", or "A and B are on the plate"."""
+    phrases = []
+    for (verb, state), group in groupby(goals, key=lambda goal: _predicate(world, goal)):
+        names = [name for goal in group for name in _subjects(goal)]
+        things = names_words(world, names)
+        if as_order:
+            phrases.append(verb.replace("{}", things, 1))
+        else:
+            phrases.append(
+                state.replace("{}", f"{things} {'are' if len(names) > 1 else 'is'}", 1).replace("{0}", things, 1)
+            )
+    return listed(phrases)
+
+
+def _subjects(goal: Goal) -> tuple[str, ...]:
+    return () if isinstance(goal, RobotAt) else goal.objects if isinstance(goal, InLine) else (goal.object,)
+
+
+def _predicate(world: World, goal: Goal) -> tuple[str, str]:
+    """The order and the report, with {} for the objects."""
+    if isinstance(goal, Held):
+        return "pick up {}", "I am holding {0}"
+    if isinstance(goal, Pressed):
+        return "press {}", "I pressed {0}"
+    if isinstance(goal, RobotAt):
+        place = names_words(world, [goal.target]) if isinstance(goal.target, str) else _point(goal.target)
+        return f"go to {place}", goal.describe(world)
+    if isinstance(goal, InState):
+        verb = {"on": "turn on {}", "off": "turn off {}", "open": "get {} opened"}
+        return verb.get(goal.state, f"make {{}} {goal.state}"), f"{{}} {goal.state}"
+    if isinstance(goal, InLine):
+        where = "in a line" if goal.orientation == "any" else f"in a {goal.orientation} line"
+    elif isinstance(goal, AtPoint):
+        where = f"at {_point(goal.point)}"
+    else:
+        where = goal.describe(world).removeprefix(f"{spoken(goal.object)} is ")
+        other = goal.target if isinstance(goal, On) else goal.anchor if isinstance(goal, Near) else ""
+        where = where.replace(spoken(other), names_words(world, [other])) if other else where
+    order = f"bring {{}} to {where.removeprefix('with ')}" if where.startswith("with ") else f"put {{}} {where}"
+    return order, f"{{}} {where}"
+
+
+def _point(point: Sequence[float]) -> str:
+    return f"({point[0]:.2f}, {point[1]:.2f})"
+
+
+def _kind(thing: Thing) -> str:
+    return spoken(re.sub(r"(?<=\D)[_ ]?\d+$", "", thing.name))
+
+
+def _coloured(thing: Thing) -> str:
+    return _kind(thing) if thing.color in thing.name else _kind(thing).replace("the ", f"the {thing.color} ", 1)
+
+
+def _located(thing: Thing) -> str:
+    return f"{_kind(thing)} {'in' if thing.fixed else 'from'} {spoken(thing.at)}"
