@@ -5,31 +5,11 @@ project(sayso)
 option(SAYSO_PIP "Build for pip, which installs the Python packages itself" OFF)
 
 set(message_dependencies action_msgs builtin_interfaces geometry_msgs std_msgs)
-foreach(dependency ament_cmake ament_cmake_python rosidl_default_generators ${message_dependencies})
-  find_package(${dependency} REQUIRED)
-endforeach()
-
-# The ROS wheels export include paths of the machine that built them.
-get_directory_property(imported_targets IMPORTED_TARGETS)
-list(FILTER imported_targets INCLUDE REGEX "__rosidl_generator_py$")
-foreach(target ${imported_targets})
-  get_target_property(includes ${target} INTERFACE_INCLUDE_DIRECTORIES)
-  if(includes)
-    list(FILTER includes EXCLUDE REGEX "^/opt/python/")
-    set_target_properties(${target} PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${includes}")
-  endif()
-endforeach()
-
-if(SAYSO_PIP)
-  # Only Python uses a pip install, and the C++ bindings are most of the build time.
-  list(FILTER AMENT_EXTENSIONS_rosidl_generate_idl_interfaces EXCLUDE REGEX "_cpp:")
-endif()
-
 set(interface_root "${CMAKE_CURRENT_SOURCE_DIR}/interfaces")
 file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${interface_root}"
   interfaces/msg/*.msg interfaces/srv/*.srv interfaces/action/*.action)
 list(TRANSFORM interfaces PREPEND "${interface_root}:")
-rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES ${message_dependencies})
+include(interfaces/generate.cmake)
 ament_export_dependencies(rosidl_default_runtime)
 
 install(DIRECTORY config launch resource DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)

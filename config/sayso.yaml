@@ -11,6 +11,7 @@
     whisper_size: ""
     backend: ""
     record_to: ""
+    read_back: false
 
 /**/cognitive_planner:
   ros__parameters:
@@ -19,6 +20,7 @@
     phrasebook: true
     trust_model: false
     scheme: request
+    max_replans: 3
 
 /**/action_executor:
   ros__parameters:
@@ -34,3 +36,14 @@
     scene: tabletop
     speed: 1.0
     cameras: false
+
+/**/hardware:
+  ros__parameters:
+    scene: tabletop
+    robots: ""
+    use_sim_time: false
+
+/**/tracker:
+  ros__parameters:
+    scene: tabletop
+    use_sim_time: false

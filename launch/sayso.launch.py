@@ -7,45 +7,47 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch_ros.actions import Node
 
 from sayso_tools.network import loopback_settings
-from sayso_tools.system import NODE_ENVIRONMENT, NODES, SIMULATED, default_parameters, describe
+from sayso_tools.system import NODES, SystemSettings, default_parameters, describe
 
 UNSET = "unset"
+PARKING_TIMEOUTS = {"sigterm_timeout": "3600", "sigkill_timeout": "180"}
+"""After Ctrl-C a real arm holds, waiting for a second one. SIGTERM parks it too, and it needs time for that."""
 
 
-def parameter_arguments() -> dict[str, str]:
-    """One argument for each parameter in config/sayso.yaml, with its description."""
+def arguments() -> dict[str, str]:
+    """The system's settings and each parameter in config/sayso.yaml, with their descriptions."""
     found: dict[str, list[str]] = {}
     for node, parameters in default_parameters().items():
         for name, default in parameters.items():
             found.setdefault(name, []).append(f"{node} (ships as {default!r})")
-    return {name: f"Parameter of {', '.join(nodes)}" for name, nodes in found.items()}
+    system = {name: field.description for name, field in SystemSettings.model_fields.items()}
+    return system | {name: f"Parameter of {', '.join(nodes)}" for name, nodes in found.items()}
 
 
 def start_nodes(context: LaunchContext) -> list[Node]:
     given = context.launch_configurations
-    settings = {name: given[name] for name in parameter_arguments() if given[name] != UNSET}
+    settings = {name: given[name] for name in arguments() if given[name] != UNSET}
     params_file = Path(given["params_file"]) if given["params_file"] else None
-    environment = NODE_ENVIRONMENT | (loopback_settings() if given["network"] == "loopback" else {})
+    network = loopback_settings() if given["network"] == "loopback" else {}
     return [
         Node(
             package="sayso",
             executable=spec.name,
             namespace=given["namespace"] or None,
             parameters=[dict(spec.parameters)] if spec.parameters else None,
-            additional_env=environment,
-            sigterm_timeout=str(spec.grace_s),
+            additional_env={**spec.environment, **network},
+            remappings=list(spec.remappings),
             output="screen",
+            **(PARKING_TIMEOUTS if spec.parks else {}),
         )
-        for spec in describe(given["nodes"].split(","), settings, params_file)
+        for spec in describe(given["nodes"].split(",") if given["nodes"] else None, settings, params_file)
     ]
 
 
 def generate_launch_description() -> LaunchDescription:
     return LaunchDescription(
         [
-            DeclareLaunchArgument(
-                "nodes", default_value=",".join(SIMULATED), description=f"Any of {','.join(NODES)}, with commas"
-            ),
+            DeclareLaunchArgument("nodes", default_value="", description=f"Only some of {','.join(NODES)}"),
             DeclareLaunchArgument("namespace", default_value="", description="Namespace of every node and topic"),
             DeclareLaunchArgument(
                 "network",
@@ -56,7 +58,7 @@ def generate_launch_description() -> LaunchDescription:
             DeclareLaunchArgument("params_file", default_value="", description="Laid over config/sayso.yaml"),
             *(
                 DeclareLaunchArgument(name, default_value=UNSET, description=description)
-                for name, description in parameter_arguments().items()
+                for name, description in arguments().items()
             ),
             OpaqueFunction(function=start_nodes),
         ]

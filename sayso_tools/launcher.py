@@ -15,9 +15,11 @@ import yaml
 
 from sayso_core.errors import SaysoError
 from sayso_tools.network import Network, joined
-from sayso_tools.system import NODE_ENVIRONMENT, SIMULATED, NodeSpec, describe
+from sayso_tools.system import NodeSpec, describe
 
 LOG_LINES_SHOWN = 12
+GRACE_S = 5.0
+"""How long a node may take to end after an interrupt."""
 
 
 class NodeDied(SaysoError):
@@ -33,12 +35,13 @@ class Launcher:
     """Runs nodes for the length of a `with` block, within which `rclpy.init()` joins their network.
 
     `nodes`, `settings` and `params_file` are as for `describe`. Each node's output goes to <log_dir>/<node>.log (a
-    temporary folder by default), or with `echo` to standard error. Entering doesn't wait for the nodes to be ready.
+    temporary folder by default), or with `echo` its warnings go to standard error. Entering doesn't wait for the
+    nodes to be ready.
     """
 
     def __init__(
         self,
-        nodes: Iterable[str] = SIMULATED,
+        nodes: Iterable[str] | None = None,
         settings: Mapping[str, Any] | None = None,
         *,
         network: Network = "private",
@@ -54,7 +57,7 @@ class Launcher:
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             stack.enter_context(joined(self._network))
-            self._environment = NODE_ENVIRONMENT | dict(os.environ)
+            self._environment = dict(os.environ)
             self._folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="sayso-")))
             # The kernel ends a child when the *thread* that started it ends, so one thread starts them all.
             self._starter = stack.enter_context(ThreadPoolExecutor(1))
@@ -98,14 +101,16 @@ class Launcher:
         return path.read_text(errors="replace") if path.exists() else ""
 
     def stop(self) -> None:
-        """Interrupt every node, and kill any that outlasts its grace."""
+        """Interrupt every node, and kill any that outlasts its grace. One that has to park is waited for."""
         try:
             for name, process in self.processes.items():
                 process.send_signal(signal.SIGINT)
                 self.thaw(name)
-            for name, process in self.processes.items():
+            for process in [process for name, process in self.processes.items() if self.specs[name].parks]:
+                _pass_on_interrupts(process)
+            for process in self.processes.values():
                 with suppress(subprocess.TimeoutExpired):
-                    process.wait(self.specs[name].grace_s)
+                    process.wait(GRACE_S)
         finally:
             for name in list(self.processes):
                 self.kill(name)
@@ -117,18 +122,28 @@ class Launcher:
         """In a session of its own, so that Ctrl-C reaches only the launcher, which can stop the robot first."""
         parameters = self._folder / f"{spec.name}.yaml"
         parameters.write_text(yaml.safe_dump({"/**": {"ros__parameters": dict(spec.parameters)}}))
-        command = ["setpriv", "--pdeathsig", "KILL", sys.executable, "-P"]
+        command = ["setpriv", "--pdeathsig", "TERM" if spec.parks else "KILL", sys.executable, "-P"]
         command += ["-c", f"import sys, {spec.module} as node; sys.exit(node.main())"]
         command += ["--ros-args", "--disable-external-lib-logs", "-r", f"__ns:=/{self._namespace.strip('/')}"]
         command += ["--params-file", str(parameters)] if spec.parameters else []
+        command += [word for rule in spec.remappings for word in ("-r", ":=".join(rule))]
+        command += ["--log-level", "warn"] if self._echo else []
         self._log_path(spec.name).parent.mkdir(parents=True, exist_ok=True)
         with self._log_path(spec.name).open("ab") as log:
             output = sys.stderr if self._echo else log
             return subprocess.Popen(
                 command,
-                env=self._environment,
+                env={**self._environment, **spec.environment},
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
                 start_new_session=True,
             )
+
+
+def _pass_on_interrupts(process: subprocess.Popen[bytes]) -> None:
+    while process.poll() is None:
+        try:
+            process.wait()
+        except KeyboardInterrupt:
+            process.send_signal(signal.SIGINT)

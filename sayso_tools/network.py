@@ -5,6 +5,7 @@ import random
 import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from importlib.metadata import version
 from typing import Literal
 
 from sayso_core.errors import SaysoError
@@ -19,8 +20,8 @@ PRIVATE_DOMAINS = range(1, 101)
 PRIVATE_PORT_BASE = 7570
 """As in config/private.xml."""
 PORTS_PER_DOMAIN = 250
-PROFILE_VARIABLE = "FASTDDS_DEFAULT_PROFILES_FILE"
-JAZZY_PROFILE_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
+PROFILE_VARIABLE = f"{'FASTRTPS' if version('rclpy').startswith('7.') else 'FASTDDS'}_DEFAULT_PROFILES_FILE"
+"""Jazzy, whose rclpy is 7, has the older name."""
 FAST_DDS = "rmw_fastrtps_cpp"
 
 
@@ -52,7 +53,6 @@ def _profile_settings(name: str) -> dict[str, str]:
     return {
         "RMW_IMPLEMENTATION": FAST_DDS,
         PROFILE_VARIABLE: _profile(name),
-        JAZZY_PROFILE_VARIABLE: _profile(name),
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
         "ROS_DISCOVERY_SERVER": "",
         "ROS_STATIC_PEERS": "",

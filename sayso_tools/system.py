@@ -1,12 +1,12 @@
 """The system's description: its nodes, and the parameters that each gets. `ros2 launch` and `sayso` both start this."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import yaml
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, DirectoryPath, Field, TypeAdapter, ValidationError
 
 from sayso_core.errors import BadInput, unknown
 from sayso_kinematics.resources import share_dir
@@ -21,48 +21,89 @@ class NodeSpec:
 
     name: str
     module: str
-    grace_s: float = 5.0
-    """How long it may take to end after an interrupt."""
+    parks: bool = False
+    """It may be holding up a robot: it ends only when it has parked, and must never simply be killed."""
     parameters: Mapping[str, Any] = field(default_factory=dict)
+    environment: Mapping[str, str] = field(default_factory=dict)
+    remappings: Sequence[tuple[str, ...]] = ()
 
 
 NODES = {
     spec.name: spec
     for spec in (
         NodeSpec("simulator", "sayso_sim.node"),
+        NodeSpec("hardware", "sayso_drivers.hardware.node", parks=True),
+        NodeSpec("tracker", "sayso_perception.tracker_node"),
         NodeSpec("world", "sayso_perception.world_node"),
         NodeSpec("action_executor", "action_executor.node"),
         NodeSpec("cognitive_planner", "llm_planner.node"),
         NodeSpec("voice", "sayso_voice.node"),
+        NodeSpec("display", "sayso_sim.display_node"),
     )
 }
-SIMULATED = ("simulator", "world", "action_executor", "cognitive_planner", "voice")
-"""What starts unless nodes are chosen."""
+SIMULATED = ("simulator", "world", "action_executor", "cognitive_planner", "voice", "display")
+ON_HARDWARE = ("hardware", "tracker", *SIMULATED[1:])
+HARDWARE_SETTINGS = {"voice.read_back": True}
+"""What `hardware` changes in the defaults."""
+
+
+class SystemSettings(BaseModel, use_attribute_docstrings=True):
+    """The settings that are no node's parameter."""
+
+    hardware: bool = False
+    """Real robots in the simulator's place"""
+    config: DirectoryPath | None = None
+    """A folder whose files take the place of those of the same name in config/"""
+    remap: str = Field("", pattern=r"^\s*(\S+:=\S+\s*)*$")
+    """Remapping rules FROM:=TO for every node, with spaces between"""
 
 
 def describe(
-    nodes: Iterable[str] = SIMULATED, settings: Mapping[str, Any] | None = None, params_file: Path | None = None
+    nodes: Iterable[str] | None = None, settings: Mapping[str, Any] | None = None, params_file: Path | None = None
 ) -> list[NodeSpec]:
-    """The chosen nodes with their parameters: config/sayso.yaml's, then those in `params_file`, then `settings`.
+    """The chosen nodes, or all that are needed, with the parameters of config/sayso.yaml, `params_file` and `settings`.
 
     A setting goes to every node that has a parameter of its name, and text is read as that parameter's type.
     "voice.speaker" goes to one node, and may be any parameter that it declares. None leaves a parameter as it is.
     """
+    given = {name: value for name, value in (settings or {}).items() if value is not None}
+    system = _system_settings({name: given.pop(name) for name in SystemSettings.model_fields if name in given})
+    chosen = list(nodes) if nodes is not None else list(ON_HARDWARE if system.hardware else SIMULATED)
+    hardware = system.hardware or "hardware" in chosen
+    if hardware and "simulator" in chosen:
+        raise BadInput("the simulator and the hardware can't run in one system")
+
     parameters = default_parameters()
-    given = _read_parameters(params_file) if params_file else {}
-    for node, values in given.items():
-        prefix = "" if node == "**" else f"{node}."
-        for name, value in values.items():
-            _apply(parameters, prefix + name, value)
-    for name, value in (settings or {}).items():
-        if value is not None:
+    for layer in (HARDWARE_SETTINGS if hardware else {}, _file_settings(params_file) if params_file else {}, given):
+        for name, value in layer.items():
             _apply(parameters, name, value)
-    return [replace(_spec(node), parameters=parameters[node]) for node in dict.fromkeys(nodes)]
+    if "world" in chosen and parameters["world"]["cameras"] and "perception" in NODES:
+        chosen.append("perception")
+
+    environment = NODE_ENVIRONMENT | ({"SAYSO_CONFIG": str(system.config.absolute())} if system.config else {})
+    remappings = [tuple(rule.split(":=", 1)) for rule in system.remap.split()]
+    return [
+        replace(_spec(node), parameters=parameters[node], environment=environment, remappings=remappings)
+        for node in dict.fromkeys(chosen)
+    ]
 
 
 def default_parameters() -> dict[str, dict[str, Any]]:
     """Each node's parameters as shipped."""
     return {name: {} for name in NODES} | _read_parameters(share_dir() / "config" / "sayso.yaml")
+
+
+def _system_settings(given: dict[str, Any]) -> SystemSettings:
+    try:
+        return SystemSettings(**given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise BadInput(f"{first['loc'][0]}: {first['msg'].lower()}, not {first['input']!r}") from error
+
+
+def _file_settings(path: Path) -> dict[str, Any]:
+    sections = _read_parameters(path).items()
+    return {f"{node}.{name}".removeprefix("**."): value for node, given in sections for name, value in given.items()}
 
 
 def _spec(name: str) -> NodeSpec:

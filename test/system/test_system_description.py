@@ -8,7 +8,7 @@ from sayso_tools.system import NODES, describe
 
 
 def parameters(*arguments):
-    return {spec.name: spec.parameters for spec in describe(NODES, *arguments)}
+    return {spec.name: spec.parameters for spec in describe(None, *arguments)}
 
 
 def test_a_setting_reaches_every_node_that_has_it_as_the_right_type():
@@ -30,7 +30,13 @@ def test_settings_win_over_a_file_which_wins_over_the_defaults(tmp_path):
 
 @pytest.mark.parametrize(
     ("settings", "complaint"),
-    [({"sped": 1}, "choose from speed"), ({"speed": "fast"}, "valid number"), ({"vioce.speaker": ""}, "from voice")],
+    [
+        ({"remap": "a"}, "remap"),
+        ({"config": "/no/such"}, "directory"),
+        ({"sped": 1}, "choose from speed"),
+        ({"speed": "fast"}, "valid number"),
+        ({"vioce.speaker": ""}, "from voice"),
+    ],
 )
 def test_a_wrong_setting_is_refused(settings, complaint):
     with pytest.raises(BadInput, match=complaint):
@@ -42,6 +48,16 @@ def test_a_wrong_parameter_file_is_named(tmp_path, text):
     (tmp_path / "lab.yaml").write_text(text)
     with pytest.raises(BadInput, match=r"lab\.yaml"):
         parameters({}, tmp_path / "lab.yaml")
+
+
+def test_hardware_takes_the_simulators_place_and_has_speech_read_back():
+    given = parameters({"hardware": "true"})
+    assert "hardware" in given
+    assert "simulator" not in given
+    assert given["voice"]["read_back"] is True
+    assert parameters({"hardware": True, "read_back": "false"})["voice"]["read_back"] is False
+    with pytest.raises(BadInput, match="one system"):
+        describe(["simulator", "hardware"])
 
 
 def test_ros2_launch_finds_an_executable_for_each_node():

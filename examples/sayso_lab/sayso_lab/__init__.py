@@ -1,0 +1,1 @@
+"""A lab's own skills and robot, added to Sayso from outside."""

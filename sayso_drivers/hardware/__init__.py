@@ -1,0 +1,1 @@
+"""Real robots behind the drivers' Protocols, and the node that serves them."""

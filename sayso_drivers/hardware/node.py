@@ -1,0 +1,122 @@
+"""The hardware node: drivers on real bodies, ticked by the wall clock.
+
+Ctrl-C stops the robots and holds them. A second one, or SIGTERM, sets down any load, parks and lets go.
+"""
+
+import asyncio
+import importlib
+import signal
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from importlib.metadata import entry_points
+
+from rclpy.node import Node
+
+from sayso_core.errors import BadInput, Infeasible
+from sayso_core.footing import footing
+from sayso_core.observation import Observation
+from sayso_core.scene import load_scene
+from sayso_core.wire import to_json
+from sayso_core.world import Robot, World
+from sayso_drivers.driver import Driver
+from sayso_drivers.hardware.shutdown import Shutdown
+from sayso_drivers.host import Host
+from sayso_drivers.servers import DriverServers
+from sayso_ros import topics
+from sayso_ros.loop import run_node
+from sayso_ros.parameters import declare
+from sayso_ros.world_feed import WorldFeed
+
+BUILT_IN = ("yam_pair", "quadruped", "carrier")
+"""Kinds of robot with a module of that name in this package."""
+OBSERVE_S, IDLE_OBSERVE_S = 0.1, 0.4
+
+
+@dataclass(frozen=True)
+class Parameters:
+    scene: str = "tabletop"
+    """A shipped scene's name, or a file. It says where each robot is when the node starts."""
+    robots: str = ""
+    """The scene's robots that this node drives, with commas. Empty means all."""
+
+
+def connector(kind: str) -> Callable[[Node, Robot], Driver]:
+    """A package's `sayso.robots` entry point of that name, or else the built-in one."""
+    connect: Callable[[Node, Robot], Driver]
+    if entries := entry_points(group="sayso.robots", name=kind):
+        connect = next(iter(entries)).load()
+    elif kind in BUILT_IN:
+        connect = importlib.import_module(f"sayso_drivers.hardware.{kind}").connect
+    else:
+        raise BadInput(f"no installed package has a sayso.robots entry point called {kind!r}")
+    return connect
+
+
+class HardwareNode:
+    def __init__(self, node: Node) -> None:
+        self._node, parameters = node, declare(node, Parameters)
+        self._scene = load_scene(parameters.scene)
+        try:
+            robots = [self._scene.robot(name) for name in parameters.robots.split(",") if name]
+        except Infeasible as error:
+            raise BadInput(f"parameter robots: {error}") from error
+        self._robots = robots or list(self._scene.robots.values())
+        self._feed, self._publish = WorldFeed(node), topics.OBSERVATIONS.writer(node)
+        self._servers = DriverServers(node, self._now)
+        self._hosts: dict[str, Host] = {}
+        self._observed = 0.0
+
+    async def run(self) -> None:
+        shutdown = Shutdown(self._hosts, self._servers, self._node.get_logger().warning)
+        try:
+            for robot in self._robots:
+                self._hosts[robot.name] = Host(connector(robot.kind)(self._node, robot))
+            self._servers.serve(self._hosts)
+            asyncio.get_running_loop().add_signal_handler(signal.SIGINT, shutdown.interrupt)
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, shutdown.terminate)
+            await self._control(shutdown)
+        finally:
+            shutdown.let_go()
+
+    async def _control(self, shutdown: Shutdown) -> None:
+        """A late tick isn't made up for, so that a stall slows a motion and never makes it jump."""
+        due = dict.fromkeys(self._hosts, time.monotonic())
+        while not shutdown.finished():
+            self._servers.update()
+            ended = False
+            for name, host in self._hosts.items():
+                if due[name] <= time.monotonic():
+                    due[name] = max(due[name] + host.driver.period, time.monotonic())
+                    ended |= host.tick()
+            if ended:
+                self._servers.update()
+            busy = any(host.busy for host in self._hosts.values())
+            if ended or time.monotonic() - self._observed > (OBSERVE_S if busy else IDLE_OBSERVE_S):
+                self._observe()
+            await asyncio.sleep(max(min(due.values()) - time.monotonic(), 0.001))
+
+    def _observe(self) -> None:
+        self._observed = time.monotonic()
+        world = self._feed.world if self._feed.world.robots else self._scene
+        robots = tuple(_grounded(world, host.driver.state()) for host in self._hosts.values())
+        self._publish(to_json(Observation(self._now(), robots)))
+
+    def _now(self) -> float:
+        return float(self._node.get_clock().now().nanoseconds / 1e9)
+
+
+def _grounded(world: World, robot: Robot) -> Robot:
+    """Odometry's height drifts, so a walking robot takes that of the surface under it."""
+    if robot.kind != "quadruped":
+        return robot
+    at, height = footing(world, robot)
+    return replace(robot, position=(*robot.position[:2], height), at=at)
+
+
+async def serve(node: Node) -> None:
+    await HardwareNode(node).run()
+
+
+def main() -> None:
+    run_node("hardware", serve)

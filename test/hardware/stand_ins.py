@@ -1,0 +1,72 @@
+"""Local nodes that speak for robots which aren't here. They move at once as commanded, with no physics."""
+
+import json
+import time
+
+from sayso_kinematics import planar
+
+PERIOD_S = 0.02
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return found
+
+
+def on_loop(client, make, *arguments, **options):
+    """Make something on the client's node."""
+
+    async def call():
+        return make(client.node, *arguments, **options)
+
+    return client.call(call())
+
+
+class Rover:
+    """Keeps its last velocity until it is told another, and its odometry starts somewhere arbitrary."""
+
+    def __init__(self, node):
+        self.x, self.y, self.yaw = 5.0, -3.0, 1.0
+        self.velocity = (0.0, 0.0, 0.0)
+        self.deaf = self.silent = False
+        self.changed_at = time.time()
+        node.create_timer(PERIOD_S, self._step)
+
+    def take(self, forward, left, turn):
+        velocity = (0.0, 0.0, 0.0) if self.deaf else (forward, left, turn)
+        if velocity != self.velocity:
+            self.velocity, self.changed_at = velocity, time.time()
+
+    def _step(self):
+        forward, left, turn = self.velocity
+        self.x, self.y = planar.to_world((self.x, self.y), self.yaw, (forward * PERIOD_S, left * PERIOD_S))
+        self.yaw = planar.wrap(self.yaw + turn * PERIOD_S)
+        if not self.silent:
+            self.report()
+
+
+class Go2(Rover):
+    def __init__(self, node):
+        from unitree_api.msg import Request
+        from unitree_go.msg import SportModeState
+
+        self.mode, self.requests, self._state = 1, [], SportModeState
+        self._publisher = node.create_publisher(SportModeState, "sportmodestate", 10)
+        node.create_subscription(Request, "api/sport/request", self._receive, 10)
+        super().__init__(node)
+
+    def report(self):
+        state = self._state(mode=self.mode, body_height=0.32, yaw_speed=self.velocity[2])
+        state.position[:], state.velocity[:2] = (self.x, self.y, 0.32), self.velocity[:2]
+        state.imu_state.rpy[2] = self.yaw
+        self._publisher.publish(state)
+
+    def _receive(self, request):
+        self.requests.append(request.header.identity.api_id)
+        if self.requests[-1] == 1008:
+            self.take(*(float(json.loads(request.parameter)[axis]) for axis in "xyz"))
+        elif self.requests[-1] == 1003:
+            self.take(0.0, 0.0, 0.0)
