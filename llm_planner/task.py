@@ -32,6 +32,8 @@ class Task:
         self.robots, self.command_id, self.emit, self.max_replans = robots, command_id, emit, max_replans
         self.started: list[Step] = []
         """Every step that was begun."""
+        self.last_detail = ""
+        """What the driver added to the latest step, if that is done."""
 
     async def achieve(self, goals: Sequence[Goal], constraints: Constraints) -> None:
         """Return once the observed world shows every goal."""
@@ -90,7 +92,7 @@ class Task:
             step = steps[status.step - 1]
             if status.step not in states:
                 self.started.append(step)
-            states[status.step] = status.state
+            states[status.step], self.last_detail = status.state, status.detail
             details = {"step": status.step, "state": status.state, "cause": status.cause, "detail": status.detail}
             self._tell("step", step.describe(), of=len(steps), **details)
 

@@ -17,6 +17,7 @@ COMMANDS = {
     "plan": "plan with no ROS and no motion",
     "check": "say which step of a plan can't work, and why",
     "transcribe": "print what the voice node would hear",
+    "hindsight": "list or delete what camera-guided trials have learnt",
     "skills": "print the skill reference",
     "bench": "measure against the stated targets",
     "conform": "check that a running driver keeps the safety promises",
