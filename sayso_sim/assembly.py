@@ -4,10 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sayso_core.world import World
+from sayso_sim.faults import read_fault
 from sayso_sim.simulation import Process, Simulation
+from sayso_sim.touches import Touches
 
 
 def simulate(scene: World, faults: Sequence[Mapping[str, Any]] = (), start_time: float = 0.0) -> Simulation:
     """Each fault is {"kind": ..., and its settings}."""
-    processes: list[Process] = []
+    processes: list[Process] = [read_fault(fault) for fault in faults]
+    if any(robot.kind == "yam_pair" for robot in scene.robots.values()):
+        processes.append(Touches())
     return Simulation(scene, processes, start_time)
