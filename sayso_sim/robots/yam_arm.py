@@ -19,7 +19,7 @@ _FINGER_STIFFNESS, _FINGER_DAMPING, _FINGER_ARMATURE = 6000.0, 120.0, 0.3  # N/m
 _STIFF = (0.005, 1.0)
 _PAD_FRICTION = (1.0, 0.01, 0.0005)
 _CAMERA_AT, _CAMERA_TILT, _CAMERA_FOVY = (0.068, 0.0, 0.085), math.radians(25), 70.0
-_SCENERY_BIT, _ARM_BITS = 1, (2, 4)
+_SCENERY_BIT, ARM_BITS = 1, (2, 4)
 
 _SHOULDER = (chain.SHOULDER_FORWARD, 0.0, chain.SHOULDER_HEIGHT - _BASE_HEIGHT)
 _ELBOW = (-chain.UPPER_ARM, 0.0, 0.0)
@@ -40,7 +40,7 @@ def add_arm(spec: mujoco.MjSpec, parent: mujoco.MjsBody, name: str, position: Po
 
     Its bodies, joints and actuators are called `<name>/...`. Arms with different `index` (0 or 1) can hit each other.
     """
-    collision = {"contype": _ARM_BITS[index], "conaffinity": _SCENERY_BIT | _ARM_BITS[1 - index]}
+    collision = {"contype": ARM_BITS[index], "conaffinity": _SCENERY_BIT | ARM_BITS[1 - index]}
     body = parent.add_body(name=f"{name}/base", pos=position)
     half = _BASE_HEIGHT / 2
     body.add_geom(
