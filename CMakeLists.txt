@@ -13,6 +13,7 @@ include(interfaces/generate.cmake)
 ament_export_dependencies(rosidl_default_runtime)
 
 install(DIRECTORY config launch resource DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
+install(FILES plugin.xml DESTINATION share/${PROJECT_NAME})
 
 if(SAYSO_PIP)
   # pip writes the package's metadata, and ament's would shadow it.

@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV := $(CURDIR)/.venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
+DEVELOPING := $(VENV)/.developing
+REQUIREMENTS := requirements.txt requirements-ros.txt requirements-build.txt
 INTERFACES := $(wildcard interfaces/*/*)
 
 # The environment has its own ROS, which must not meet a sourced one.
@@ -16,20 +18,25 @@ install: $(INSTALLED)
 demo: $(INSTALLED)
 	$(BIN)/sayso demo
 
-test: $(INSTALLED)
-	$(BIN)/pytest
+# The tests of the YAM hardware body are skipped unless i2rt is installed, or I2RT names a folder that has it.
+test: $(DEVELOPING)
+	$(if $(I2RT),PYTHONPATH="$(I2RT)") $(BIN)/pytest
 
-lint: $(INSTALLED)
+lint: $(DEVELOPING)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-$(INSTALLED): $(wildcard requirements*.txt) setup.py setup.cfg CMakeLists.txt $(INTERFACES)
+$(INSTALLED): $(REQUIREMENTS) setup.py setup.cfg CMakeLists.txt $(INTERFACES)
 	@PYTHON=$(PYTHON) scripts/prerequisites
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --no-compile -r requirements-dev.txt
+	$(BIN)/pip install $(addprefix -r ,$(REQUIREMENTS))
 	PATH="$(BIN):$$PATH" $(BIN)/pip install --no-build-isolation --no-deps --editable .
+	touch $@
+
+$(DEVELOPING): $(INSTALLED) requirements-dev.txt
+	$(BIN)/pip install -r requirements-dev.txt
 	touch $@
 
 # After a change under interfaces/: rebuilds only what changed, into the existing environment.

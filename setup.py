@@ -87,6 +87,11 @@ setup(
     entry_points={"console_scripts": [f"sayso = {executables()['sayso']}"]},
     setup_requires=requirements("requirements-build.txt") + requirements("requirements-ros.txt"),
     install_requires=requirements("requirements.txt") + requirements("requirements-ros.txt"),
+    extras_require={
+        "calibrate": ["opencv-python-headless==5.1.0.95"],
+        "whisper": ["openai-whisper==20250625"],  # the PyTorch back end
+        "bench": ["piper-tts==1.8.0"],  # GPL-3: voices for the speech benchmarks, and nothing else
+    },
     distclass=BinaryDistribution,
     cmdclass={"install_data": InstallRosPackage},
 )

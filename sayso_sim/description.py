@@ -12,6 +12,7 @@ from transforms3d.quaternions import qinverse, qmult, rotate_vector
 
 from sayso_core.world import Robot, World
 from sayso_kinematics.yam.hand import STROKE
+from sayso_kinematics.yam.rig import Mount
 from sayso_sim.simulation import Simulation
 
 _JOINT_TYPES = {int(mujoco.mjtJoint.mjJNT_HINGE): "revolute", int(mujoco.mjtJoint.mjJNT_SLIDE): "prismatic"}
@@ -28,15 +29,15 @@ class Frame(NamedTuple):
 
 
 class Description:
-    """Its root link, "<robot>/footprint", is the robot's position and yaw. A trunk's tilt and bob aren't shown."""
+    """Its root link, "<robot>/footprint", is the robot's position and yaw."""
 
     def __init__(self, robot: Robot) -> None:
         self.root = f"{robot.name}/footprint"
         simulation = Simulation(World({robot.name: replace(robot, position=(0.0, 0.0, 0.0), yaw=0.0)}))
-        self._model, self._data = simulation.model, simulation.data
-        self._bodies = [self._model.body(index) for index in range(1, self._model.nbody)]
+        self.model, self.data = simulation.model, simulation.data
+        self._bodies = [self.model.body(index) for index in range(1, self.model.nbody)]
         moving = (body for body in self._bodies if body.parentid[0] and body.jntnum[0] == 1)
-        self._joints = {body.id: self._model.joint(body.jntadr[0]) for body in moving}
+        self._joints = {body.id: self.model.joint(body.jntadr[0]) for body in moving}
 
     def urdf(self) -> str:
         robot = Element("robot", name=self.root.partition("/")[0])
@@ -44,7 +45,7 @@ class Description:
         for body in self._bodies:
             link = SubElement(robot, "link", name=self._link(body.id))
             for index in range(body.geomadr[0], body.geomadr[0] + body.geomnum[0]):
-                link.extend(_visuals(self._model.geom(index)))
+                link.extend(_visuals(self.model.geom(index)))
             robot.append(self._joint_element(body))
         return tostring(robot, encoding="unicode")
 
@@ -56,14 +57,17 @@ class Description:
             measured |= {f"{prefix}/joint{number}": angle for number, angle in enumerate(arm.joints, 1)}
             measured |= {f"{prefix}/finger{number}": arm.gripper * STROKE / 2 for number in (1, 2)}
         for joint in self._joints.values():
-            self._data.qpos[joint.qposadr] = measured.get(joint.name, self._data.qpos[joint.qposadr])
-        mujoco.mj_kinematics(self._model, self._data)
-        return {joint.name: float(self._data.qpos[joint.qposadr[0]]) for joint in self._joints.values()}
+            self.data.qpos[joint.qposadr] = measured.get(joint.name, self.data.qpos[joint.qposadr])
+        if robot.trunk:
+            base, (x, y, z, *turn) = Mount(*robot.position, robot.yaw), robot.trunk
+            self.data.qpos[:7] = (*base.to_local((x, y, z)), *qmult(euler2quat(0.0, 0.0, -robot.yaw), turn))
+        mujoco.mj_kinematics(self.model, self.data)
+        return {joint.name: float(self.data.qpos[joint.qposadr[0]]) for joint in self._joints.values()}
 
     def frames(self, robot: Robot, world_frame: str) -> Iterator[Frame]:
         """Each link in its parent, as last posed."""
         yield Frame(world_frame, self.root, robot.position, euler2quat(0.0, 0.0, robot.yaw).tolist())
-        places, turns = self._data.xpos, self._data.xquat
+        places, turns = self.data.xpos, self.data.xquat
         for body in self._bodies:
             parent = body.parentid[0]
             back = qinverse(turns[parent])
@@ -71,7 +75,7 @@ class Description:
             yield Frame(self._link(parent), self._link(body.id), position.tolist(), rotation.tolist())
 
     def _link(self, body: int) -> str:
-        return (self._model.body(body).name or f"{self.root}_{body}") if body else self.root
+        return (self.model.body(body).name or f"{self.root}_{body}") if body else self.root
 
     def _joint_element(self, body: Any) -> Element:
         joint, link = self._joints.get(body.id), self._link(body.id)

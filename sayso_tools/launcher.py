@@ -90,9 +90,9 @@ class Launcher:
         self.processes[name].send_signal(signal.SIGCONT)
 
     def check(self) -> None:
-        """Raises NodeDied if a node has ended. It is cheap: call it in every wait."""
+        """Raises NodeDied if an essential node has ended. It is cheap: call it in every wait."""
         for name, process in list(self.processes.items()):
-            if process.poll() is not None:
+            if self.specs[name].essential and process.poll() is not None:
                 raise NodeDied(name, process.returncode, self.log(name))
 
     def log(self, name: str) -> str:

@@ -23,6 +23,8 @@ class NodeSpec:
     module: str
     parks: bool = False
     """It may be holding up a robot: it ends only when it has parked, and must never simply be killed."""
+    essential: bool = True
+    """Without it the system can't work. One that only watches may die without ending the rest."""
     parameters: Mapping[str, Any] = field(default_factory=dict)
     environment: Mapping[str, str] = field(default_factory=dict)
     remappings: Sequence[tuple[str, ...]] = ()
@@ -38,12 +40,12 @@ NODES = {
         NodeSpec("action_executor", "action_executor.node"),
         NodeSpec("cognitive_planner", "llm_planner.node"),
         NodeSpec("voice", "sayso_voice.node"),
-        NodeSpec("display", "sayso_sim.display_node"),
+        NodeSpec("display", "sayso_sim.display_node", essential=False),
     )
 }
 SIMULATED = ("simulator", "world", "action_executor", "cognitive_planner", "voice", "display")
 ON_HARDWARE = ("hardware", "tracker", *SIMULATED[1:])
-HARDWARE_SETTINGS = {"voice.read_back": True}
+HARDWARE_SETTINGS = {"read_back": True}
 """What `hardware` changes in the defaults."""
 
 

@@ -1,0 +1,88 @@
+"""Checks of a lab's robots. They only look and listen: connecting to a YAM would move its gripper."""
+
+import asyncio
+from collections.abc import Iterator
+from functools import partial
+from importlib.metadata import entry_points
+from importlib.util import find_spec
+from pathlib import Path
+
+from sayso_core.world import Robot, World
+from sayso_drivers.hardware.i2rt_arm import I2RT
+from sayso_drivers.hardware.settings import hardware_settings
+from sayso_drivers.hardware.sport import STATE_TOPIC, UNITREE
+from sayso_kinematics.yam.rig import SIDES
+from sayso_ros.loop import open_node, until
+from sayso_ros.tracking import tracker_topic
+from sayso_tools.doctor.finding import Check, Trouble
+
+INTERFACES = Path("/sys/class/net")
+DISCOVERY_S = 3.0
+WIDER = "if it is on another computer, pass --network system here and network:=system at launch"
+
+
+def checks(scene: World, namespace: str) -> Iterator[tuple[str, Check]]:
+    for robot in scene.robots.values():
+        for check in _checks_of(robot, namespace):
+            yield robot.name, check
+    yield "tf", partial(_package, "tf2_msgs", "a ROS install; without it there is no tf, in or out", fatal=False)
+    yield "tracker", partial(_tracker, scene, namespace)
+
+
+def _checks_of(robot: Robot, namespace: str) -> Iterator[Check]:
+    if entry_points(group="sayso.robots", name=robot.kind) or robot.kind not in ("yam_pair", "quadruped", "carrier"):
+        yield partial(_entry_point, robot.kind)
+    elif robot.kind == "quadruped":
+        yield from (partial(_package, name, UNITREE) for name in ("unitree_api", "unitree_go"))
+        fix = f"source Unitree's setup.sh, which selects Cyclone DDS and the robot's interface; {WIDER}"
+        yield partial(_published, STATE_TOPIC, namespace, fix)
+    else:
+        yield partial(_package, "i2rt", I2RT)
+        yield from (partial(_can_channel, arm) for arm in (SIDES if robot.kind == "yam_pair" else ("arm",)))
+        if robot.kind == "carrier":
+            yield partial(_published, "odom", namespace, f"start the base's own driver; {WIDER}")
+
+
+def _entry_point(kind: str) -> str:
+    for entry in entry_points(group="sayso.robots", name=kind):
+        return f"driven by {entry.value}"
+    fix = "install its package; or, if it has its own action servers, leave it out of robots:="
+    raise Trouble(f"no sayso.robots entry point is called {kind!r}", fix)
+
+
+def _package(name: str, source: str, *, fatal: bool = True) -> str:
+    if not find_spec(name):
+        raise Trouble(f"{name} isn't installed", f"install it from {source}", fatal=fatal)
+    return f"{name} is installed"
+
+
+def _can_channel(arm: str) -> str:
+    settings = hardware_settings().yam
+    channel = next((channel for name, channel in settings.channels.items() if name == arm), "")
+    if settings.simulate:
+        return f"the {arm} arm is in i2rt's simulation mode"
+    if not (state := INTERFACES / channel / "operstate").is_file():
+        raise Trouble(
+            f"there is no interface {channel!r}", f"plug in the adapter, or set yam.channels.{arm} in hardware.yaml"
+        )
+    if state.read_text().strip() == "down":
+        raise Trouble(f"{channel} is down", f"sudo ip link set {channel} up type can bitrate 1000000")
+    return f"{channel} is up"
+
+
+def _published(topic: str, namespace: str, fix: str) -> str:
+    if not asyncio.run(_any_published([topic], namespace)):
+        raise Trouble(f"nothing publishes {topic}", fix)
+    return f"{topic} is published"
+
+
+def _tracker(scene: World, namespace: str) -> str:
+    if not asyncio.run(_any_published(["tf", *map(tracker_topic, scene.objects)], namespace)):
+        fix = "publish poses on tracker/<object> or tf, or launch with cameras:=true"
+        raise Trouble("nothing tracks the objects, so effects on them will be unconfirmed", fix, fatal=False)
+    return "poses are published"
+
+
+async def _any_published(topics: list[str], namespace: str) -> bool:
+    async with open_node("doctor", namespace) as node:
+        return await until(lambda: any(map(node.count_publishers, topics)), DISCOVERY_S)
