@@ -47,3 +47,15 @@
   ros__parameters:
     scene: tabletop
     use_sim_time: false
+
+/**/recorder:
+  ros__parameters:
+    scene: tabletop
+
+/**/console:
+  ros__parameters:
+    console_port: 8766
+
+/**/link:
+  ros__parameters:
+    link_timeout: 0.25

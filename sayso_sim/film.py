@@ -40,10 +40,7 @@ class Film:
     def render(self, picture_format: str) -> bytes:
         """A "gif" of it all, or a "png" of the present moment. Raises SaysoError where nothing can draw."""
         model, animated = self.simulation.model, picture_format == "gif"
-        try:
-            camera = Camera(model, *(FILM_SIZE if animated else PICTURE_SIZE), shadows=not animated)
-        except Exception as error:
-            raise SaysoError(f"nothing here can draw ({error}); `sayso doctor` says what to install") from error
+        camera = open_camera(model, FILM_SIZE if animated else PICTURE_SIZE, shadows=not animated)
         data, view, images = mujoco.MjData(model), overview(self.simulation.scene), []
         present = self._frame()
         colors = model.geom_rgba.copy()
@@ -59,6 +56,14 @@ class Film:
 
     def _frame(self) -> tuple[NDArray[np.float64], ...]:
         return *(getattr(self.simulation.data, name).copy() for name in _FIELDS), self.simulation.model.geom_rgba.copy()
+
+
+def open_camera(model: mujoco.MjModel, size: tuple[int, int], *, shadows: bool = False) -> Camera:
+    """Raises SaysoError where nothing can draw."""
+    try:
+        return Camera(model, *size, shadows=shadows)
+    except Exception as error:
+        raise SaysoError(f"nothing here can draw ({error}); `sayso doctor` says what to install") from error
 
 
 def encode(images: list[Image.Image], picture_format: str) -> bytes:

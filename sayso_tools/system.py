@@ -10,6 +10,7 @@ from pydantic import BaseModel, DirectoryPath, Field, TypeAdapter, ValidationErr
 
 from sayso_core.errors import BadInput, unknown
 from sayso_kinematics.resources import share_dir
+from sayso_tools.network import Network
 
 NODE_ENVIRONMENT = {"PYTHONUNBUFFERED": "1", "OPENBLAS_NUM_THREADS": "1"}
 """The nodes' matrices are small: more BLAS threads only spin."""
@@ -40,10 +41,13 @@ NODES = {
         NodeSpec("action_executor", "action_executor.node"),
         NodeSpec("cognitive_planner", "llm_planner.node"),
         NodeSpec("voice", "sayso_voice.node"),
+        NodeSpec("recorder", "sayso_tools.records.node", essential=False),
+        NodeSpec("console", "sayso_tools.console.node", essential=False),
+        NodeSpec("link", "sayso_ros.link_node"),
         NodeSpec("display", "sayso_sim.display_node", essential=False),
     )
 }
-SIMULATED = ("simulator", "world", "action_executor", "cognitive_planner", "voice", "display")
+SIMULATED = ("simulator", "world", "action_executor", "cognitive_planner", "voice", "display", "recorder", "console")
 ON_HARDWARE = ("hardware", "tracker", *SIMULATED[1:])
 HARDWARE_SETTINGS = {"read_back": True}
 """What `hardware` changes in the defaults."""
@@ -54,6 +58,10 @@ class SystemSettings(BaseModel, use_attribute_docstrings=True):
 
     hardware: bool = False
     """Real robots in the simulator's place"""
+    record: bool = True
+    """Leave a run record"""
+    console: bool = True
+    """Serve the web console"""
     config: DirectoryPath | None = None
     """A folder whose files take the place of those of the same name in config/"""
     remap: str = Field("", pattern=r"^\s*(\S+:=\S+\s*)*$")
@@ -61,7 +69,10 @@ class SystemSettings(BaseModel, use_attribute_docstrings=True):
 
 
 def describe(
-    nodes: Iterable[str] | None = None, settings: Mapping[str, Any] | None = None, params_file: Path | None = None
+    nodes: Iterable[str] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    params_file: Path | None = None,
+    network: Network = "loopback",
 ) -> list[NodeSpec]:
     """The chosen nodes, or all that are needed, with the parameters of config/sayso.yaml, `params_file` and `settings`.
 
@@ -71,6 +82,7 @@ def describe(
     given = {name: value for name, value in (settings or {}).items() if value is not None}
     system = _system_settings({name: given.pop(name) for name in SystemSettings.model_fields if name in given})
     chosen = list(nodes) if nodes is not None else list(ON_HARDWARE if system.hardware else SIMULATED)
+    chosen = [node for node in chosen if {"recorder": system.record, "console": system.console}.get(node, True)]
     hardware = system.hardware or "hardware" in chosen
     if hardware and "simulator" in chosen:
         raise BadInput("the simulator and the hardware can't run in one system")
@@ -81,6 +93,8 @@ def describe(
             _apply(parameters, name, value)
     if "world" in chosen and parameters["world"]["cameras"] and "perception" in NODES:
         chosen.append("perception")
+    if network == "system":
+        chosen.append("link")
 
     environment = NODE_ENVIRONMENT | ({"SAYSO_CONFIG": str(system.config.absolute())} if system.config else {})
     remappings = [tuple(rule.split(":=", 1)) for rule in system.remap.split()]

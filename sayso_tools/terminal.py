@@ -6,24 +6,11 @@ from typing import Any
 
 from sayso_core.reports import Event, Outcome
 from sayso_core.world import World
+from sayso_tools.monitor.lines import line_for
 
 NOTHING_HEARD = Outcome("refused", ["I heard no speech in that recording."])
-_LABELS = {"heard": "Heard", "understood": "Understood", "plan": "Plan", "replan": "Replan", "note": "Note"}
-
-
-def line_for(event: Event) -> str | None:
-    """One line about an event, or None for one that isn't worth a line."""
-    if event.kind == "said":
-        return f"Sayso: {event.text}"
-    if event.kind == "step" and event.data["state"] != "done":
-        ending = "" if event.data["state"] == "running" else f" {event.data['state']} {event.data['cause']}".rstrip()
-        return f"  [{event.data['step']}/{event.data['of']}] {event.text}{ending}"
-    return f"{_LABELS[event.kind]}: {event.text}" if event.kind in _LABELS else None
-
-
-def printable(text: str) -> str:
-    """Names and sentences stay text: a control character could otherwise command the terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
+_UNSHOWN = ("model", "outcome")
+"""Kinds of line that would only repeat, in a terminal, what Sayso says."""
 
 
 class Progress:
@@ -36,8 +23,8 @@ class Progress:
     def __call__(self, event: Event) -> None:
         if event.kind == "said":
             self._said.append(event.text)
-        if line := line_for(event):
-            print(printable(line), file=self.stream, flush=True)
+        if (line := line_for(event)) and line.kind not in _UNSHOWN:
+            print(line, file=self.stream, flush=True)
 
     def finish(self, outcome: Outcome) -> Outcome:
         """Print whatever was said that no event brought."""

@@ -19,7 +19,8 @@ def run(args: argparse.Namespace) -> int:
     from sayso_core.plan import MAX_PLAN_BYTES, parse_plan
     from sayso_core.reports import Outcome
     from sayso_core.scene import load_scene
-    from sayso_tools.terminal import conclude, printable
+    from sayso_tools.monitor.lines import printable
+    from sayso_tools.terminal import conclude
 
     world = load_scene(args.scene)
     try:

@@ -11,7 +11,7 @@ def run(args: argparse.Namespace) -> int:
     from llm_planner.guided.hindsight import Hindsight
     from sayso_core.errors import BadInput, unknown
     from sayso_core.storage import home_dir
-    from sayso_tools.terminal import printable
+    from sayso_tools.monitor.lines import printable
 
     kept = Hindsight(home_dir())
     for lesson_id in set(args.delete) - set(kept.ids()):

@@ -16,6 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--speed", type=options.speed, default=0.0, help="1 is real time (default: as fast as it can)")
     parser.add_argument("--cameras", action="store_true", help="find loose objects by sight")
     parser.add_argument("--film", type=Path, metavar="FILE", help="write a film (.gif), or the last picture (.png)")
+    parser.add_argument("--no-record", dest="record", action="store_false", help="leave no run record")
     options.add_answering(parser)
     options.add_model(parser)
     parser.set_defaults(speaker="none")
@@ -32,19 +33,22 @@ def run(args: argparse.Namespace) -> int:
         raise BadInput(f"--film {args.film}: the name must end in {' or '.join(PICTURE_SUFFIXES)}")
     load_scene(args.scene)
     settings = {"scene": scene_path(args.scene), "speed": args.speed, "cameras": args.cameras, "speaker": args.speaker}
-    nodes = list(SILENT)
+    nodes = [*SILENT, "recorder"] if args.record else list(SILENT)
     if any(isinstance(given, Path) for given in inputs):
         from sayso_voice.models import prepare
 
         prepare()
         nodes.append("voice")
     progress = Progress(as_json=args.json)
-    with simulated(settings | options.model_settings(args), nodes) as (client, _):
+    with simulated(settings | options.model_settings(args), nodes) as (client, launcher):
         for given in inputs:
             outcome = give(client, given, progress, yes=args.yes)
             if outcome.outcome == "stopped" and client.interrupted:
                 break
         truth = client.truth(args.film.suffix.lower()[1:] if args.film else "")
+        for complaint in launcher.log("recorder").splitlines():
+            if not complaint.startswith("[INFO]"):
+                print(complaint, file=sys.stderr)
     status = conclude(outcome, truth.world, as_json=args.json)
     if truth.picture:
         write_atomically(args.film, truth.picture)

@@ -1,10 +1,7 @@
 """Start the system, take typed commands, and show what it does until Ctrl-C."""
 
 import argparse
-import sys
-import threading
-import time
-from collections.abc import Callable
+import signal
 from pathlib import Path
 from typing import Any
 
@@ -27,13 +24,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from sayso_core.reports import Event
     from sayso_core.scene import load_scene, scene_path
-    from sayso_core.wire import from_json
-    from sayso_ros import topics
     from sayso_tools.client import Client
     from sayso_tools.launcher import Launcher
-    from sayso_tools.terminal import Progress
+    from sayso_tools.monitor.prompt import Prompt
 
     flags = {name: getattr(args, name) for name in ("scene", "speed", "cameras", "microphone", "speaker")}
     settings: dict[str, Any] = dict(args.settings) | {name: value for name, value in flags.items() if value is not None}
@@ -48,15 +42,15 @@ def run(args: argparse.Namespace) -> int:
         params_file=args.params_file,
         echo=True,
     )
-    progress = Progress(as_json=False)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     with launcher, Client(args.namespace, patience=60.0) as client:
-        client.follow(topics.EVENTS, lambda text: progress(from_json(Event, text)))
-        threading.Thread(target=_read_commands, args=(client.say,), daemon=True).start()
+        prompt = Prompt(client)
         print("Sayso is up. Speak, or type a command; Ctrl-C stops the robots and ends it.", flush=True)
         try:
             while True:
                 launcher.check()
-                time.sleep(WATCH_S)
+                prompt.read(WATCH_S)
         except KeyboardInterrupt:
             client.stop(confirm=False)
     return 0
@@ -65,10 +59,3 @@ def run(args: argparse.Namespace) -> int:
 def _setting(text: str) -> tuple[str, str]:
     name, value = text.split(":=", 1)
     return name, value
-
-
-def _read_commands(say: Callable[[str], object]) -> None:
-    """Each line gets a thread, so that "stop" or a question needn't wait for the command before it."""
-    for line in sys.stdin:
-        if line.strip():
-            threading.Thread(target=say, args=(line.strip(),), daemon=True).start()

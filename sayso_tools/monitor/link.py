@@ -1,0 +1,75 @@
+"""Joins a panel to the running system. The web console and the rqt panel each have one."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.node import Node
+from std_msgs.msg import String
+
+from sayso_ros import topics
+from sayso_ros.stop import StopState
+from sayso_ros.topics import Topic
+from sayso_tools.monitor.lines import Line
+from sayso_tools.monitor.panel import Health, Panel
+
+STALE_AFTER_S = 3.0
+VOICE_STATE = Topic("voice/state", String, "`listening`, or why not.", 1, latched=True)
+SHOWN = (topics.WORLD, topics.STATUS, topics.EVENTS, topics.QUESTION, VOICE_STATE)
+NEEDED = {"planner": topics.EVENTS, "executor": topics.STATUS}
+"""The nodes without which no command is carried out, each with a topic that only it publishes."""
+
+
+class Link:
+    """Where ROS has a thread of its own, `deliver` runs a function on the thread that reads the panel."""
+
+    def __init__(self, node: Node, deliver: Callable[[Callable[[], None]], None] = lambda work: work()) -> None:
+        self.panel = Panel()
+        self._node, self._deliver = node, deliver
+        others = {*node.subscriptions, *node.publishers}
+        self._stop = StopState(node)
+        self._text, self._operator = topics.TEXT.publisher(node), topics.OPERATOR.publisher(node)
+        self._world_arrived = time.monotonic()
+        for topic in SHOWN:
+            self._follow(topic)
+        self._subscriptions, self._publishers = {*node.subscriptions} - others, {*node.publishers} - others
+
+    def close(self) -> None:
+        """Leave the node as it was: rqt's outlives its plugins."""
+        for subscription in self._subscriptions:
+            self._node.destroy_subscription(subscription)
+        for publisher in self._publishers:
+            self._node.destroy_publisher(publisher)
+
+    def say(self, text: str) -> None:
+        if self._text.get_subscription_count() and self._node.count_publishers(topics.EVENTS.name):
+            self._text.publish(String(data=text))
+        else:
+            self._note(Line("note", "Not sent", f"no planner is running to hear {text!r}", "bad"))
+
+    def advise(self, text: str) -> None:
+        """The operator's line: a remark for the model in the camera-guided loop."""
+        self._operator.publish(String(data=text))
+        self.panel.take(topics.OPERATOR.name, text, time.time())
+
+    def stop(self) -> None:
+        """Straight to the executor and every driver."""
+        self._stop.stop()
+        self._note(Line("note", "Stop", "every robot has been told to stop", "warning"))
+
+    def health(self) -> list[Health]:
+        absent = [name for name, topic in NEEDED.items() if not self._node.count_publishers(topic.name)]
+        robots = self.panel.health(stale=time.monotonic() - self._world_arrived > STALE_AFTER_S)
+        return robots + [Health(name, "not running", "bad") for name in absent]
+
+    def _note(self, line: Line) -> None:
+        self.panel.lines.append((time.time(), line))
+
+    def _follow(self, topic: Topic) -> None:
+        def receive(message: Any, info: Any) -> None:
+            if topic is topics.WORLD:
+                self._world_arrived = time.monotonic()
+            published = info["source_timestamp"] / 1e9 or time.time()
+            self._deliver(lambda: self.panel.take(topic.name, message.data, published))
+
+        topic.subscribe(self._node, receive)

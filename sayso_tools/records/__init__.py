@@ -1,0 +1,1 @@
+"""Run records: MCAP files of ROS 2 messages, one for each run."""

@@ -1,0 +1,1 @@
+"""The rqt panel, which plugin.xml declares."""
