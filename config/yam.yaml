@@ -53,4 +53,5 @@ grasp:
   carry_height: 0.15
   carry_margin: 0.03        # between a load and whatever it passes over
   approach_height: 0.02     # the slow descent begins this far from contact
+  rest_time: 0.5            # for something that fell to come to rest, before the world is looked at again
   overtravel: 0.02          # a placement feels this far below where the surface should be

@@ -70,8 +70,9 @@ class _ObjectFault(Fault):
     object: str
 
     def build(self, spec: mujoco.MjSpec, scene: World) -> None:
-        if self.object not in scene.objects or scene.objects[self.object].fixed:
-            raise BadInput(f"a fault names {self.object!r}, which is no loose object in the scene")
+        for name in (self.object, getattr(self, "base", self.object)):
+            if name not in scene.objects or scene.objects[name].fixed:
+                raise BadInput(f"a fault names {name!r}, which is no loose object in the scene")
 
     def position(self, simulation: Simulation) -> Any:
         return simulation.data.xpos[simulation.truth.bodies[self.object]]
@@ -142,17 +143,21 @@ class Taken(_ObjectFault):
 
 
 class Topple(_ObjectFault):
-    """Once the object has been stacked on `base` and the hand has drawn back, it is knocked at `velocity` (m/s)."""
+    """`delay` seconds after a hand has left the object stacked on `base`, it is knocked at `velocity` (m/s)."""
 
     kind: Literal["topple"]
     base: str
     velocity: Vec2
+    delay: float = 0.0
+    _stacked_at: float = math.inf
 
     def due(self, simulation: Simulation) -> bool:
-        own, base = self.position(simulation), simulation.data.xpos[simulation.body(self.base)]
-        sizes = [simulation.scene.objects[name].size for name in (self.object, self.base)]
-        stacked = math.dist(own, base + (0, 0, (sizes[0][2] + sizes[1][2]) / 2)) < sizes[1][0] / 2
-        return stacked and self.nearest_hand(simulation)[0] > hand.PALM
+        x, y, z = simulation.data.xpos[simulation.body(self.base)]
+        own, base = (simulation.scene.objects[name].size for name in (self.object, self.base))
+        stacked = math.dist(self.position(simulation), (x, y, z + (own[2] + base[2]) / 2)) < base[0] / 2
+        if stacked and self.nearest_hand(simulation)[0] > hand.PALM:
+            self._stacked_at = min(self._stacked_at, simulation.time)
+        return simulation.time >= self._stacked_at + self.delay
 
     def strike(self, simulation: Simulation) -> None:
         self.joint(simulation).qvel[:2] = self.velocity

@@ -14,7 +14,7 @@ from llm_planner.solver.arms.draft import Draft
 from llm_planner.solver.arms.transfers import put_down, transfer
 from llm_planner.solver.arms.wishes import Wishes
 from sayso_core.errors import Infeasible, SearchExhausted
-from sayso_core.goals import AtPoint, Constraints, Goal, On
+from sayso_core.goals import AtPoint, Constraints, Goal, InRegion, Near, On
 from sayso_core.manipulation.refusals import InTheWay, OutOfReach
 from sayso_core.names import spoken
 from sayso_core.plan import Step
@@ -50,6 +50,8 @@ class _Rearrangement:
         self.draft = Draft(world, robot.name, zones)
         self.wishes = Wishes(world, [self.draft.station(side) for side in self.sides], goals, constraints)
         self.set_aside: Counter[str] = Counter()
+        self.blocked: dict[str, tuple[InTheWay, list[Thing]]] = {}
+        """Why an object last couldn't go, and the things concerned: until one of them moves, it still can't."""
         self.displaced: list[Thing] = []
         """Bystanders that were moved to make room for the fingers, as they stood."""
 
@@ -71,13 +73,29 @@ class _Rearrangement:
         """Move every object that can go straight to its place. If none can, clear the way for one."""
         leaving, blocked = set(pending), []
         for name in self._alternating(self.wishes.ready(pending)):
-            try:
-                self._deliver(name, self.wishes.of[name], leaving - {name})
-                leaving.discard(name)
-            except InTheWay as refusal:
+            if refusal := self._still_blocked(name) or self._try(name, leaving - {name}):
                 blocked.append(refusal)
+            else:
+                leaving.discard(name)
         if len(leaving) == len(pending):
             self._clear_the_way(blocked)
+
+    def _try(self, name: str, leaving: set[str]) -> InTheWay | None:
+        """Deliver an object, or say what is in the way. Where nothing that may be moved is, the answer is final."""
+        try:
+            self._deliver(name, self.wishes.of[name], leaving)
+        except InTheWay as refusal:
+            objects = self.draft.world.objects
+            blockers = [objects[other] for other in refusal.blockers if other in objects and not objects[other].fixed]
+            if not blockers:
+                raise Infeasible(str(refusal)) from refusal
+            self.blocked[name] = refusal, [objects[name], *blockers]
+            return refusal
+        return None
+
+    def _still_blocked(self, name: str) -> InTheWay | None:
+        refusal, things = self.blocked.get(name, (None, []))
+        return refusal if all(self.draft.world.objects[thing.name] is thing for thing in things) else None
 
     def _alternating(self, names: list[str]) -> list[str]:
         """What is in a hand first; then left and right by turns, top down, so that both arms have work."""
@@ -101,13 +119,16 @@ class _Rearrangement:
         def finish(draft: Draft, side: str) -> Draft:
             station = draft.station(side)
             try:
-                places = spots.for_goal(draft.world, station, goal, self.wishes.sharing[target], leaving)
+                places = spots.for_goals(draft.world, station, goals, self.wishes.sharing[target], leaving)
                 if placed := put_down(draft, side, name, places, check):
                     return placed
                 raise spots.no_place(draft.world, station, goal)
             except InTheWay as refusal:
                 movable = [other for other in refusal.blockers if other in leaving or self._squats(other, target)]
-                raise InTheWay(str(refusal), movable) from refusal
+                cause = (
+                    spots.no_room(draft.world, goal, refusal.blockers) if isinstance(goal, Near | InRegion) else refusal
+                )
+                raise InTheWay(str(cause), movable) from refusal
 
         self.draft = transfer(self.draft, name, self.sides, finish)
 

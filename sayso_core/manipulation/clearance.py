@@ -15,6 +15,7 @@ from sayso_kinematics import planar
 from sayso_kinematics.yam import chain, hand
 from sayso_kinematics.yam.chain import Pose
 from sayso_kinematics.yam.rig import rig
+from sayso_kinematics.yam.separation import distance_to_segment
 
 TALL_M = chain.SHOULDER_HEIGHT - hand.LINK_RADIUS
 """Things that stand lower than this above the arm's base are under all its links, and under every route."""
@@ -129,6 +130,8 @@ def tall_things(world: World, station: Station, ignore: str = "") -> list[Thing]
 
 def links_hit(station: Station, pose: Pose, things: Sequence[Thing]) -> Thing | None:
     """What the upper arm or the forearm touches with the hand at a pose."""
+    line = station.base[:2], station.base.to_world(pose.point)[:2]
+    things = [t for t in things if distance_to_segment(t.position[:2], *line) < hand.LINK_RADIUS + outline(t).radius]
     joints = chain.reach(pose) if things else None
     if joints is None:
         return None

@@ -44,7 +44,7 @@ def picking(world: World, station: Station, thing: Thing, attempt: int = 0, hold
         rose = now.position[2] - thing.position[2] > (lifted.z - hold.pose.z) / 2
         return None if rose else f"{spoken(thing.name)} didn't come up with the gripper"
 
-    return Resolution([approach, Grasp(station.side, thing.name, hold.pose.z, lifted.z)], after, confirm)
+    return Resolution([approach, Grasp(station.side, thing.name, hold.pose.z, lifted.z, hold.width)], after, confirm)
 
 
 def placing(
@@ -71,7 +71,7 @@ def placing(
         return f"{spoken(thing.name)} didn't stay where I put it" if strayed else None
 
     moves = [approach, Release(station.side, pose.z, clear.z)]
-    return Resolution(moves, station.with_arm(after, clear, opening, ""), confirm)
+    return Resolution(moves, station.with_arm(after, clear, opening, ""), confirm, patience=rig().grasp.rest_time)
 
 
 def reaching(world: World, station: Station, target: Position) -> Resolution:

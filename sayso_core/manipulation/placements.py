@@ -178,7 +178,14 @@ class _Fitting:
         width = station.arm(self.world).gripper * hand.STROKE
         opening = min(width + 2 * rig().grasp.release_gap, hand.STROKE)
         square = base.yaw if base and not base.is_round else station.base.yaw
+        squarely = max(map(abs, load.offset[:2])) < _TOUCHING_M
+        core = min(self.shape.half_x, self.shape.half_y) + SPACING_M
+        taken: dict[Vec2, float] = {}  # Round what was hit, the circle in which no turn of the hand would help.
         for spot in spots:
+            if squarely and not station.works_over((*spot, height + load.hang), self._headroom):
+                continue
+            if any(math.dist(spot, centre) < radius for centre, radius in taken.items()):
+                continue
             poses = [pose for turn in _TURNS if (pose := self._hand_for(spot, height, square + turn))]
             if not poses:
                 continue
@@ -194,6 +201,8 @@ class _Fitting:
                     yield Placement(replace(load.carried_to(station, pose), at=support), pose)
                     break
                 self.blockers.append(hit.name)
+                if not hit.is_container:
+                    taken[hit.position[:2]] = core + min(hit.size[:2]) / 2
 
     def _hand_for(self, spot: Vec2, height: float, thing_yaw: float) -> Pose | None:
         station, load = self.station, self.load

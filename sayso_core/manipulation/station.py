@@ -57,21 +57,27 @@ class Station:
 
     def works_at(self, pose: Pose, headroom: float) -> bool:
         """Whether the hand can point straight down at a pose, and for `headroom` metres above it."""
-        above = pose.at_height(pose.z + headroom)
-        return self._in_box(pose) and pose.radius >= NEAREST_M and bool(chain.inverse(pose) and chain.inverse(above))
+        nearest, farthest = working_span(pose.z, headroom)
+        untwisted = abs(pose.yaw - pose.azimuth) <= chain.MAX_TWIST
+        return nearest <= pose.radius <= farthest and untwisted and self._in_box(pose) and _faces(pose.azimuth)
+
+    def works_over(self, point: Vec3, headroom: float) -> bool:
+        """The same for a point in the world, with the hand turned any way."""
+        x, y, z = self.base.to_local(point)
+        return self.works_at(Pose(x, y, z, math.atan2(y, x)), headroom)
 
     def out_of_reach(self, what: str, point: Vec3, headroom: float) -> OutOfReach:
         """The refusal for a point in the world, which says how far it would have to move."""
         x, y, z = self.base.to_local(point)
-        farthest = min(chain.tool_down_radius(z), chain.tool_down_radius(z + headroom))
+        nearest, farthest = working_span(z, headroom)
         start = f"{what} is out of {self.title}'s reach"
         if not farthest or z < self.box[2][0]:
             return OutOfReach(f"{start}: it would have to be {'lower' if z > 0 else 'higher'}")
         inside = [min(max(value, low), high) for value, (low, high) in zip((x, y), self.box, strict=False)]
         radius = math.hypot(*inside)
-        scale = min(max(radius, NEAREST_M), farthest) / (radius or 1.0)
+        scale = min(max(radius, nearest), farthest) / (radius or 1.0)
         shift = planar.distance((x, y), (inside[0] * scale, inside[1] * scale))
-        way = "farther in front of it" if x < self.box[0][0] or radius < NEAREST_M else "nearer"
+        way = "farther in front of it" if x < self.box[0][0] or radius < nearest else "nearer"
         return OutOfReach(f"{start}: it would have to be about {math.ceil(shift * 100) + 1} cm {way}", shift)
 
     def with_arm(self, world: World, pose: Pose, gripper: float, holding: str) -> World:
@@ -88,6 +94,18 @@ class Station:
             and y_low - slack <= pose.y <= y_high + slack
             and z_low <= pose.z <= z_high
         )
+
+
+@lru_cache(maxsize=256)
+def working_span(z: float, headroom: float) -> Span:
+    """The distances from the base at which the hand can point straight down at a height, and for some way above it."""
+    low, high = chain.tool_down_span(z), chain.tool_down_span(z + headroom)
+    return max(low[0], high[0], NEAREST_M), min(low[1], high[1])
+
+
+def _faces(azimuth: float) -> bool:
+    low, high = chain.JOINT_LIMITS[0]
+    return low + chain.JOINT_MARGIN <= azimuth <= high - chain.JOINT_MARGIN
 
 
 def pair_station(robot: Robot, side: str) -> Station:

@@ -34,11 +34,12 @@ class MoveArm(ArmPrimitive):
 
 @dataclass(frozen=True)
 class Grasp(ArmPrimitive):
-    """Descend to `height`, close on the object, and lift it to `rise_to`."""
+    """Descend to `height`, close on the object, and lift it to `rise_to`. `width` is the object's, or 0 if unknown."""
 
     object_name: str
     height: float
     rise_to: float
+    width: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The skills of a pair of YAM arms. Each picks its own arm unless told, and first parks the other if it's in the way."""
+"""The skills of a pair of YAM arms. Each picks its arm unless told, and first parks the other if it's in the way."""
 
 import math
 from collections.abc import Callable, Iterable

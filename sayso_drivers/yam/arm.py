@@ -20,6 +20,7 @@ ARM_PRIMITIVES = (MoveArm, Grasp, Release, Grip)
 Outcome = TypeVar("Outcome")
 
 _EARLY_CONTACT = 0.01  # m above the expected height: something else is in the way
+_WIDTH_TOLERANCE = 0.025  # m wider than expected: it has caught something else, or two things
 _GRIPPER_TIMEOUT = 3.0  # s
 
 
@@ -78,6 +79,7 @@ class ArmController:
         while servo.moving or (servo.shortfall > limits.tolerance and patience > 0):
             yield servo.progress
             if load and not self.holding:
+                yield from self._let_it_fall()
                 raise Failed(f"{spoken(load)} slipped out of the gripper")
             if servo.shortfall > tolerated_lag:
                 servo.give_way()
@@ -118,10 +120,12 @@ class ArmController:
             yield from self.rise_to(grasp.rise_to)
             raise Failed(f"something blocked the fingers on their way down to {spoken(grasp.object_name)}", retry=True)
         yield from _part(self.grip(0.0, grasp.object_name), 0.4, 0.6)
-        if not self.holding:
+        too_wide = 0 < grasp.width < self.servo.reading.gripper * hand.STROKE - _WIDTH_TOLERANCE
+        if too_wide or not self.holding:
             yield from _part(self.grip(opening), 0.6, 0.6)
             yield from self.rise_to(grasp.rise_to)
-            raise Failed(f"the gripper closed on nothing where {spoken(grasp.object_name)} should be", retry=True)
+            caught = "something too wide" if too_wide else "nothing"
+            raise Failed(f"the gripper closed on {caught} where {spoken(grasp.object_name)} should be", retry=True)
         yield from self.rise_to(grasp.rise_to)
 
     def _release(self, release: Release) -> Generator[float, None, None]:
@@ -156,6 +160,12 @@ class ArmController:
         track = self.plan([self.servo.commanded._replace(z=height, pitch=0.0)], rig().motion.travel_speed)
         self.servo.trimming = True
         yield from _part(self.travel(track, rig().servo.crash_shortfall), 0.6, 1.0)
+
+    def _let_it_fall(self) -> Generator[float, None, None]:
+        """Brake and wait, so that the next plan is made for where a dropped load comes to rest."""
+        self.servo.brake()
+        for _ in range(math.ceil(rig().grasp.rest_time / self._period)):
+            yield self.servo.progress
 
     def _await_gripper(self) -> Generator[float, None, None]:
         for _ in range(math.ceil(_GRIPPER_TIMEOUT / self._period)):

@@ -6,10 +6,11 @@ joint 5 tips the hand out of it and joint 6 twists the hand.
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from sayso_kinematics.resources import ConfigError
-from sayso_kinematics.yam.rig import Point, rig
+from sayso_kinematics.yam.rig import Point, Span, rig
 
 SHOULDER_FORWARD = 0.02
 SHOULDER_HEIGHT = 0.1135
@@ -39,6 +40,7 @@ _LONGEST = 0.99 * (UPPER_ARM + _ELBOW_TO_WRIST)  # short of the straight elbow, 
 _SHORTEST = 0.07
 _LEAN_STEP = 0.1
 _BISECTIONS = 8
+_SPAN_STEP = 0.002
 
 Joints = tuple[float, ...]
 
@@ -143,15 +145,26 @@ def equivalent_yaw(yaw: float, x: float, y: float) -> float:
     return azimuth + math.remainder(yaw - azimuth, math.pi)
 
 
-def tool_down_radius(z: float) -> float:
-    """How far from its base the arm reaches at this height with the hand pointing straight down; 0 if nowhere."""
-    inside, outside = UPPER_ARM, 2 * UPPER_ARM + SHOULDER_FORWARD
-    if inverse(Pose(inside, 0.0, z)) is None:
-        return 0.0
-    for _ in range(_BISECTIONS):
-        middle = (inside + outside) / 2
-        inside, outside = (middle, outside) if inverse(Pose(middle, 0.0, z)) else (inside, middle)
-    return inside
+def tool_down_span(z: float) -> Span:
+    """The least and greatest distance from the base at which the hand can point straight down at this height.
+
+    It is worked out to the nearest 2 mm of height. Where there is none, the least is more than the greatest.
+    """
+    return _span(round(min(max(z, -1.0), 1.0) / _SPAN_STEP))
+
+
+@cache
+def _span(steps: int) -> Span:
+    def edge(inside: float, outside: float) -> float:
+        for _ in range(_BISECTIONS + 2):
+            middle = (inside + outside) / 2
+            inside, outside = (middle, outside) if inverse(Pose(middle, 0.0, z)) else (inside, middle)
+        return inside
+
+    z = steps * _SPAN_STEP
+    if inverse(Pose(UPPER_ARM, 0.0, z)) is None:
+        return UPPER_ARM, 0.0
+    return edge(UPPER_ARM, INNER_RADIUS), edge(UPPER_ARM, 2 * UPPER_ARM + SHOULDER_FORWARD)
 
 
 def home_joints() -> Joints:

@@ -72,6 +72,7 @@ class Grasping:
     carry_height: float
     carry_margin: float
     approach_height: float
+    rest_time: float
     overtravel: float
 
 

@@ -174,6 +174,7 @@ def _fault_settings(kind: str, table: Table, trial: Trial) -> dict[str, Any]:
             return {
                 "object": trial.moving[0],
                 "base": base,
+                "delay": rng.uniform(0.0, 3.0),
                 "velocity": _along(math.atan2(towards[1] - y, towards[0] - x), _KNOCK_M_S),
             }
         case "position_error":

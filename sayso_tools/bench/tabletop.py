@@ -2,8 +2,8 @@
 
 The families take turns. Each episode draws three or four blocks and one to four bowls in ten colours, at random places
 and yaws, and the sentence's colours, direction, corner or side. A table is drawn again unless the instruction is clear
-and possible on it: no bowl covers the place named, and "closest" or "second from the left" wins by 3 cm. The simulator's
-positions judge the result, and whatever the sentence doesn't ask to move must stay within 1 cm.
+and possible on it: no bowl covers the place named, and "closest" or "second from the left" wins by 3 cm. The
+simulator's positions judge the result, and whatever the sentence doesn't ask to move must stay within 1 cm.
 
 The sentences are our own templates, so this shows that each family works from words to physics. How well other people's
 wording is understood is the `language` suite's matter. Object poses come from the simulator.

@@ -66,7 +66,7 @@ class Draft:
         return self._with(side, Step("go_home", {"arm": side}), handling.homing)
 
     def scheduled(self) -> list[Step]:
-        """The steps. Each waits for its own arm's last, and for the other arm's last that it would get in the way of."""
+        """The steps. Each waits for its own arm's last, and for the other arm's last that it conflicts with."""
         steps: list[Step] = []
         done: dict[str, list[int]] = {side: [] for side in SIDES}
         awaited = dict.fromkeys(SIDES, -1)

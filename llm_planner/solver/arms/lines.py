@@ -1,16 +1,17 @@
 """Turns "in a line" into a point for each object."""
 
+import math
 from collections.abc import Iterator, Sequence
-from itertools import product
 
-from llm_planner.solver.arms.spots import ROOMY_M, within_reach
+import numpy as np
+
+from llm_planner.solver.arms.room import Spots, distances, reached, ring_array, standing
+from llm_planner.solver.arms.spots import ROOMY_M
 from sayso_core.errors import Infeasible
 from sayso_core.goals import LINE_HEADINGS, LINE_TOLERANCE_M, InLine
-from sayso_core.manipulation import clearance
-from sayso_core.manipulation.placements import spots_round
 from sayso_core.manipulation.station import Station
 from sayso_core.regions import region_point, viewpoint_yaw
-from sayso_core.world import SHELL_M, Thing, World
+from sayso_core.world import Thing, World
 from sayso_kinematics import planar
 from sayso_kinematics.planar import Vec2, Vec3
 
@@ -18,6 +19,7 @@ IN_PLACE_M = LINE_TOLERANCE_M / 3
 _GAPS_M = (ROOMY_M, ROOMY_M / 2)
 _SEARCH_RADIUS_M = 0.45
 _LONGEST_M = 0.9
+_MOST_COMPARED = 200
 
 
 def line_up(world: World, stations: Sequence[Station], goal: InLine, fixed: frozenset[str]) -> dict[str, Vec3]:
@@ -26,39 +28,35 @@ def line_up(world: World, stations: Sequence[Station], goal: InLine, fixed: froz
     A line on which more of them already lie is preferred, so that a second plan carries on with the first one's line.
     """
     things = [world.thing(name) for name in goal.objects]
-    table = stations[0].base.z
-    others = [t for t in world.objects.values() if t.name not in goal.objects and t.top > table + SHELL_M / 2]
-    others = clearance.obstacles(World(world.robots, {t.name: t for t in others}), stations[0], stations[0].base, 2.0)
-    shapes = [clearance.outline(other) for other in others]
+    table, pinned = stations[0].base.z, fixed.intersection(goal.objects)
+    others = standing(world, stations[0], goal.objects)
     width, height = max(max(thing.size[:2]) for thing in things), max(thing.size[2] for thing in things)
-
-    def usable(slot: Vec2, gap: float) -> bool:
-        disc = clearance.Outline(*slot, 0.0, width / 2, width / 2, circular=True)
-        reached = any(within_reach(station, slot, table + height / 2) for station in stations)
-        return reached and not any(disc.overlaps(shape, gap) for shape in shapes)
+    middle = region_point(world, "middle")
 
     for gap in _GAPS_M if len(things) * width < _LONGEST_M else ():
-        for slots in _lines(world, things, goal, width + gap):
-            if (
-                all(usable(slot, gap) for slot in slots)
-                and fixed.intersection(goal.objects) <= _staying(things, slots).keys()
-            ):
-                return {name: (*slot, table) for name, slot in _assigned(things, slots).items()}
+        for lines in _lines(world, things, goal, width + gap):
+            slots = lines.reshape(-1, 2)
+            usable = np.any([reached(station, slots, table + height / 2) for station in stations], axis=0)
+            usable[usable] = (distances(slots[usable], others) >= width / 2 + gap).all(axis=1)
+            found = [list(map(tuple, line)) for line in lines[usable.reshape(len(lines), -1).all(axis=1)].tolist()]
+            found = [line for line in found if not pinned or pinned <= _staying(things, line).keys()][:_MOST_COMPARED]
+            if found:
+                best = min(
+                    found, key=lambda line: (-len(_staying(things, line)), math.dist(line[len(line) // 2], middle))
+                )
+                return {name: (*slot, table) for name, slot in _assigned(things, best).items()}
     raise Infeasible(f"there is no room within reach for a line of {len(things)}; clearing a strip of table would help")
 
 
-def _lines(world: World, things: list[Thing], goal: InLine, pitch: float) -> Iterator[list[Vec2]]:
-    def slots(through: Vec2 | Vec3, index: float, heading: float) -> list[Vec2]:
-        return [planar.to_world(through, heading, ((k - index) * pitch, 0.0)) for k in range(len(things))]
-
-    headings = [viewpoint_yaw(world) + heading for heading in LINE_HEADINGS[goal.orientation]]
-    middle = region_point(world, "middle")
-    through_one = [slots(t.position, k, heading) for heading, t, k in product(headings, things, range(len(things)))]
-    yield from sorted(
-        through_one, key=lambda line: (-len(_staying(things, line)), planar.distance(line[len(line) // 2], middle))
-    )
-    for centre, heading in product(spots_round(middle, _SEARCH_RADIUS_M), headings):
-        yield slots(centre, (len(things) - 1) / 2, heading)
+def _lines(world: World, things: list[Thing], goal: InLine, pitch: float) -> Iterator[Spots]:
+    """Arrays of lines, each a row of slots: first those with a slot under one of the things, then any."""
+    headings = viewpoint_yaw(world) + np.array(LINE_HEADINGS[goal.orientation])
+    steps = pitch * np.stack([np.cos(headings), np.sin(headings)], axis=1)
+    row = np.arange(len(things))[None, :, None] * steps[:, None, :]
+    through_one = np.array([thing.position[:2] for thing in things])[:, None, None, :] - row
+    yield (through_one[:, :, :, None, :] + row[None, :, None]).reshape(-1, len(things), 2)
+    centres = ring_array(region_point(world, "middle"), _SEARCH_RADIUS_M)
+    yield (centres[:, None, None, :] + row - row.mean(axis=1, keepdims=True)).reshape(-1, len(things), 2)
 
 
 def _staying(things: list[Thing], slots: list[Vec2]) -> dict[str, Vec2]:

@@ -4,10 +4,23 @@ These only propose. The placing skill decides whether the hand fits, and the goa
 """
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import islice, product
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
+import numpy as np
+
+from llm_planner.solver.arms.room import (
+    Spots,
+    away_from,
+    distances,
+    headroom,
+    reached,
+    ring_array,
+    standing,
+    within_reach,
+)
 from sayso_core.errors import Infeasible
 from sayso_core.goals import AT_POINT_M, DIRECTIONS, AtPoint, InRegion, Near, On
 from sayso_core.manipulation import clearance
@@ -19,10 +32,26 @@ from sayso_core.regions import REGION_RADIUS_M, region_point, viewpoint_yaw, wit
 from sayso_core.world import SHELL_M, Position, Thing, World
 from sayso_kinematics import planar
 from sayso_kinematics.planar import Vec2, Vec3
-from sayso_kinematics.yam.chain import Pose
 from sayso_kinematics.yam.rig import rig
 
-Placing = On | Near | AtPoint | InRegion
+
+@dataclass(frozen=True)
+class Footing:
+    """The solver's own goal for the foot of a stack: an arm can still work `rise` metres above it."""
+
+    object: str
+    rise: float
+    stations: tuple[Station, ...]
+
+    def holds(self, world: World) -> bool:
+        thing = world.objects[self.object]
+        return any(within_reach(station, thing.position, thing.top + self.rise) for station in self.stations)
+
+    def describe(self, world: World) -> str:
+        return f"the stack on {spoken(self.object)} is within reach"
+
+
+Placing = On | Near | AtPoint | InRegion | Footing
 
 ROOMY_M = 0.025
 """A gap that leaves room for fingers."""
@@ -31,7 +60,7 @@ _GAP_NUDGES_M = (0.0, -0.012, 0.012)
 _BEARINGS = tuple(math.radians(degrees) for degrees in (0, 10, -10, 20, -20, 30, -30))
 _REGION_INSET_M = 0.006
 _ASIDE_WITHIN_M = 0.6
-_TRIES_A_TIER = 12
+_TRIES_A_TIER = 10
 
 
 class Destination(NamedTuple):
@@ -41,11 +70,18 @@ class Destination(NamedTuple):
     offset: Vec2 | None = None
 
 
-def for_goal(
-    world: World, station: Station, goal: Placing, sharing: int, leaving: Collection[str]
+def for_goals(
+    world: World, station: Station, goals: Sequence[Placing], sharing: int, leaving: Collection[str]
 ) -> Iterator[Destination]:
-    """`sharing` objects in all are bound for the goal's target, and those named in `leaving` have yet to move."""
-    thing = world.objects[goal.object]
+    """Places for one object's first goal. `sharing` things are bound for its target; those `leaving` will move."""
+    goal, thing = goals[0], world.objects[goals[0].object]
+    footings = [each for each in goals if isinstance(each, Footing)]
+
+    def free(spots: Spots, *gaps: float) -> Iterator[Destination]:
+        for footing in footings:
+            spots = spots[reached(station, spots, station.base.z + thing.size[2] + footing.rise)]
+        return _free(world, [station], thing, spots, gaps)
+
     match goal:
         case On():
             if offset := _share_of(world, station, thing, goal.target, sharing):
@@ -54,12 +90,14 @@ def for_goal(
         case AtPoint():
             yield from _at_point(world, thing, goal.point, leaving)
         case Near():
-            yield from _free(world, [station], thing, list(_beside(world, thing, goal)), (SPACING_M,))
+            yield from free(np.array(list(_beside(world, thing, goal))), SPACING_M)
         case InRegion():
             centre = region_point(world, goal.region)
             spots = within_region(world, goal.region, spots_round(centre, REGION_RADIUS_M), _REGION_INSET_M)
-            yield from _free(world, [station], thing, spots, (ROOMY_M, SPACING_M))
+            yield from free(np.array(spots), ROOMY_M, SPACING_M)
             yield from _on_top(world, centre)
+        case Footing():
+            yield from free(ring_array(thing.position, _ASIDE_WITHIN_M), ROOMY_M, SPACING_M)
 
 
 def wanted_point(world: World, goal: Placing) -> Vec3:
@@ -73,75 +111,61 @@ def wanted_point(world: World, goal: Placing) -> Vec3:
             return (*next(_beside(world, world.objects[goal.object], goal)), world.objects[goal.anchor].bottom)
         case On():
             return world.point(goal.target if goal.target in world.objects else goal.object)
+        case Footing():
+            return world.point(goal.object)
 
 
 def no_place(world: World, station: Station, goal: Placing) -> Infeasible:
-    """Why `for_goal` had nothing to propose."""
+    """Why `for_goals` had nothing to propose."""
     thing, (x, y, _) = world.objects[goal.object], wanted_point(world, goal)
-    height, what = station.base.z + thing.size[2] / 2, f"the place where {goal.describe(world)}"
+    height, what = station.base.z + thing.size[2] / 2, f"the place {_where(world, goal)}"
     near = clearance.obstacles(world, station, (x, y), clearance.outline(thing).radius + ROOMY_M, thing.name)
     there = [other.name for other in near if other.top > station.base.z + SHELL_M / 2]
     there = [name for name in there if not isinstance(goal, Near) or name != goal.anchor]
     if not there or not within_reach(station, (x, y), height):
-        return station.out_of_reach(what, (x, y, height), 2 * rig().grasp.approach_height)
-    return InTheWay(f"there is no room at {what}; moving {spoken(there[0])} would help", there)
+        return station.out_of_reach(what, (x, y, height), headroom())
+    return no_room(world, goal, there)
+
+
+def no_room(world: World, goal: Placing, blockers: Sequence[str]) -> InTheWay:
+    return InTheWay(f"there is no room left {_where(world, goal)}; moving {spoken(blockers[0])} would help", blockers)
+
+
+def _where(world: World, goal: Placing) -> str:
+    """Such as "left of the bowl"."""
+    return goal.describe(world).removeprefix(f"{spoken(goal.object)} is ")
 
 
 def aside(world: World, station: Station, thing: Thing, reserved: Sequence[Vec3]) -> Iterator[Destination]:
     """Free spots near a thing, away from where it is now and from the points that other things are bound for."""
     away = 2 * clearance.outline(thing).radius + ROOMY_M
-    taken = [thing.position, *reserved]
-    spots = spots_round(thing.position, _ASIDE_WITHIN_M)
-    clear = (spot for spot in spots if all(planar.distance(spot, point) > away for point in taken))
-    return _free(world, [station], thing, clear, (ROOMY_M, SPACING_M))
+    spots = away_from(ring_array(thing.position, _ASIDE_WITHIN_M), [thing.position, *reserved], away)
+    return _free(world, [station], thing, spots, (ROOMY_M, SPACING_M))
 
 
 def between_arms(world: World, stations: Sequence[Station], thing: Thing) -> Iterator[Destination]:
     """Free spots that both arms reach."""
-    spots = spots_round(region_point(world, "middle"), rig().base_separation / 3)
+    spots = ring_array(region_point(world, "middle"), rig().base_separation / 3)
     return _free(world, stations, thing, spots, (ROOMY_M, 2 * SPACING_M))
 
 
-def within_reach(station: Station, spot: Vec2 | Vec3, height: float) -> bool:
-    """Whether the hand could work at a height (m, world frame) over a spot."""
-    x, y, z = station.base.to_local((spot[0], spot[1], height))
-    return station.works_at(Pose(x, y, z, math.atan2(y, x)), 2 * rig().grasp.approach_height)
-
-
 def _free(
-    world: World, stations: Sequence[Station], thing: Thing, spots: Iterable[Vec2], gaps: Sequence[float]
+    world: World, stations: Sequence[Station], thing: Thing, spots: Spots, gaps: Sequence[float]
 ) -> Iterator[Destination]:
-    """Those spots that are in reach and clear by each gap in turn: on the table, and then in dishes and trays."""
-    table = stations[0].base.z
-    near = clearance.obstacles(world, stations[0], stations[0].base, rig().workspace.x[1], thing.name)
-    shapes = [(other, clearance.outline(other)) for other in near if other.top > table + SHELL_M / 2]
-    radius = min(thing.size[:2]) / 2
-    reachable: list[Vec2] = []
-
-    def candidates() -> Iterator[Vec2]:
-        yield from reachable[:]
-        for spot in remaining:
-            if all(within_reach(station, spot, table + thing.size[2] / 2) for station in stations):
-                reachable.append(spot)
-                yield spot
-
-    def clear(gap: float, *, in_dishes: bool) -> Iterator[Destination]:
-        for x, y in candidates():
-            disc = clearance.Outline(x, y, 0.0, radius, radius, circular=True)
-            touched = (other for other, shape in shapes if disc.overlaps(shape, gap))
-            first = next(touched, None)
-            if not in_dishes and first is None:
-                yield _destination(x, y, table)
-            elif in_dishes and first and _is_platform(first, disc) and next(touched, None) is None:
-                yield _destination(x, y, first.surface)
-
-    remaining = iter(spots)
-    for in_dishes, gap in product((False, True), gaps):
-        yield from islice(clear(gap, in_dishes=in_dishes), _TRIES_A_TIER)
-
-
-def _is_platform(thing: Thing, shape: clearance.Outline) -> bool:
-    return (thing.is_container or thing.fixed) and is_flat(thing) and shape.within(thing, SHELL_M)
+    """Those spots that all these arms reach and that are clear by each gap in turn: on the table, then in dishes."""
+    table, radius = stations[0].base.z, min(thing.size[:2]) / 2
+    for station in stations:
+        spots = spots[reached(station, spots, table + thing.size[2] / 2)]
+    others = standing(world, stations[0], [thing.name])
+    room = distances(spots, others) - radius
+    for gap in gaps:
+        for x, y in spots[(room >= gap).all(axis=1)][:_TRIES_A_TIER].tolist():
+            yield _destination(x, y, table)
+    for gap, (index, dish) in product(gaps, enumerate(others)):
+        if (dish.is_container or dish.fixed) and is_flat(dish):
+            inside = room[:, index] < -2 * (radius + SHELL_M)
+            for x, y in spots[inside & ((room < gap).sum(axis=1) == 1)][:_TRIES_A_TIER].tolist():
+                yield _destination(x, y, dish.surface)
 
 
 def _on_top(world: World, centre: Vec2) -> Iterator[Destination]:

@@ -1,18 +1,19 @@
 """The goals, sorted by object: what each one wants, which have yet to move, and which can move now."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
 from llm_planner.solver.arms.lines import IN_PLACE_M, line_up
-from llm_planner.solver.arms.spots import Placing
+from llm_planner.solver.arms.spots import Footing, Placing
 from sayso_core.errors import Infeasible
 from sayso_core.goals import AtPoint, Constraints, Goal, Held, InLine, InRegion, InState, Near, On, RobotAt, subjects
 from sayso_core.manipulation.station import Station
 from sayso_core.names import listed, spoken
 from sayso_core.world import FLOOR, World
 from sayso_kinematics import planar
+from sayso_kinematics.yam.rig import rig
 
 _MOST_EXACT_FIRST = (AtPoint, On, Near, InRegion)
 
@@ -44,12 +45,10 @@ class Wishes:
                 raise Infeasible(f"I can't both hold {spoken(name)} and put it down")
         self.sharing = Counter(goal.target for goal in dict.fromkeys(goals) if isinstance(goal, On))
         """How many objects are bound for each target."""
+        _check_for_circles(self.of)
+        self._add_footings(world, stations, limits)
         self._anchors = {name: {_anchor(goal) for goal in wanted} & self.of.keys() for name, wanted in self.of.items()}
-        try:
-            self._order = list(TopologicalSorter(self._anchors).static_order())
-        except CycleError as error:
-            circle = listed(map(spoken, dict.fromkeys(error.args[1])))
-            raise Infeasible(f"the place of {circle} would depend on itself") from error
+        self._order = list(TopologicalSorter(self._anchors).static_order())
 
     def met(self, world: World, name: str) -> bool:
         return all(goal.holds(world) for goal in self.of[name])
@@ -69,6 +68,21 @@ class Wishes:
         waiting = set(pending)
         return [name for name in pending if waiting.isdisjoint(self._anchors[name])]
 
+    def _add_footings(self, world: World, stations: Sequence[Station], limits: Constraints) -> None:
+        """Reach shrinks with height, so a stack has to stand nearer than a single thing could."""
+        above = {goal.target: goal.object for wanted in self.of.values() for goal in wanted if isinstance(goal, On)}
+        for foot in (name for name in above if name in world.objects):
+            stack = [world.objects[foot]]
+            while stack[-1].name in above and not stack[-1].is_container:
+                stack.append(world.objects[above[stack[-1].name]])
+            free_to_choose = all(isinstance(goal, Near | InRegion) for goal in self.of.get(foot, ()))
+            movable = not stack[0].fixed and foot not in limits.avoid and stack[0].shape != "zone"
+            if free_to_choose and movable and len(stack) > (1 if foot in self.of else 2):
+                rise = sum(thing.size[2] for thing in stack[1:]) - stack[-1].size[2] / 2
+                self.of.setdefault(foot, []).append(
+                    Footing(foot, rise - rig().grasp.approach_height / 2, tuple(stations))
+                )
+
     def _add(self, world: World, stations: Sequence[Station], goal: Goal, limits: Constraints) -> None:
         if isinstance(goal, RobotAt | InState):
             if not goal.holds(world):
@@ -83,8 +97,16 @@ class Wishes:
                 self.of[name].append(_InSlot(name, point))
 
 
-def _anchor(goal: Goal) -> str:
+def _anchor(goal: Goal | Footing) -> str:
     return goal.target if isinstance(goal, On) else goal.anchor if isinstance(goal, Near) else ""
+
+
+def _check_for_circles(wishes: Mapping[str, Sequence[Goal | Footing]]) -> None:
+    try:
+        TopologicalSorter({name: map(_anchor, wanted) for name, wanted in wishes.items()}).prepare()
+    except CycleError as error:
+        circle = listed(map(spoken, dict.fromkeys(error.args[1])))
+        raise Infeasible(f"the place of {circle} would depend on itself") from error
 
 
 def _check_names(world: World, goal: Goal) -> None:
