@@ -20,6 +20,9 @@ LINE_TOLERANCE_M = 0.02
 DIRECTION_TOLERANCE = math.radians(40)
 ROBOT_AT_POINT_M = 0.15
 ROBOT_BESIDE_M = 0.9
+STOREY_M = 2.0
+"""What is further above or below a robot than this is on another floor."""
+STOOD_ON = {"platform", "stair", "step", "landing", "floor", "lift", "elevator", "bridge", "stage", "ledge", "porch"}
 
 Direction = Literal["left", "right", "far", "near"]
 DIRECTIONS: dict[Direction, Vec2] = {"left": (0, 1), "right": (0, -1), "far": (1, 0), "near": (-1, 0)}
@@ -167,6 +170,8 @@ class RobotAt:
 
     target: Position
     robot: str | None = None
+    on_top: bool = False
+    """Whether it must stand on the target, as it always must on a platform."""
 
     def holds(self, world: World) -> bool:
         travellers = [robot for robot in world.robots.values() if robot.kind != "yam_pair"]
@@ -176,14 +181,18 @@ class RobotAt:
             else:
                 place = world.rooms.get(self.target) or world.objects.get(self.target)
                 docks = robot.kind == "carrier" and isinstance(place, Thing) and place.fixed and place.shape != "zone"
-                there = robot.at == self.target or (place is not None and not docks and _reached(place, robot.position))
+                near = place is not None and not (docks or self.on_top) and _reached(place, robot.position)
+                there = near or robot.at == self.target or (self.target == "floor" and robot.at in world.rooms)
             if there:
                 return True
         return False
 
     def describe(self, world: World) -> str:
         place = spoken(self.target) if isinstance(self.target, str) else f"({self.target[0]:.2f}, {self.target[1]:.2f})"
-        return f"I am {'in' if self.target in world.rooms else 'with' if place == 'you' else 'at'} {place}"
+        thing = world.objects.get(str(self.target))
+        upon = self.on_top or self.target == "floor" or (thing is not None and is_stood_on(thing))
+        inside = self.target in world.rooms or bool(thing and thing.mechanism and thing.mechanism.stops)
+        return f"I am {'in' if inside else 'on' if upon else 'with' if place == 'you' else 'at'} {place}"
 
 
 @dataclass(frozen=True)
@@ -228,13 +237,16 @@ def _put_down(world: World, name: str) -> Thing | None:
     return thing if thing and world.supports(name)[-1] not in world.robots else None
 
 
+def is_stood_on(thing: Thing) -> bool:
+    """Whether to be "at" a thing is to be on it."""
+    return fold(thing.kind).rpartition("_")[2].removesuffix("s") in STOOD_ON
+
+
 def _reached(place: Room | Thing, position: Vec3) -> bool:
     """Rooms and zones are entered and platforms are stood on; anything else is reached by standing beside it."""
+    base = 0.0 if isinstance(place, Room) else place.bottom
+    if abs(position[2] - base) > STOREY_M:
+        return False
     if isinstance(place, Room) or place.shape == "zone":
         return place.covers(position)
-    if fold(place.kind) in STOOD_ON:
-        return False
-    return place.covers(position, -ROBOT_BESIDE_M) and place.top >= position[2]
-
-
-STOOD_ON = {"platform", "stair", "step", "landing", "floor", "lift", "elevator"}
+    return not is_stood_on(place) and place.covers(position, -ROBOT_BESIDE_M) and place.top >= position[2]

@@ -3,14 +3,20 @@
 import importlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from importlib.metadata import entry_points
 from importlib.util import find_spec
 
-from sayso_core.checker import check
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from sayso_core.checker import check, resolve
 from sayso_core.errors import Infeasible, SearchExhausted
-from sayso_core.goals import Constraints, Goal, subjects
+from sayso_core.goals import Constraints, Goal, On, subjects
 from sayso_core.names import spoken
 from sayso_core.plan import Step, prerequisites
+from sayso_core.primitives.quadruped import Walk
+from sayso_core.skill import Resolution
 from sayso_core.world import Robot, World
 from sayso_kinematics import planar
 
@@ -18,8 +24,10 @@ Solver = Callable[[World, Robot, Sequence[Goal], Constraints], list[Step]]
 
 WORK_RADIUS_M = {"yam_pair": 0.9}
 """Robots that stay put, and how far round them they work."""
-ELBOW_ROOM_M = 0.6
-"""How far another robot's job must keep from that for the two to run at once."""
+BODY_RADIUS_M = 0.45
+"""Of a robot that travels."""
+ELBOW_ROOM_M = 0.2
+"""How far apart two jobs must keep to run at once."""
 
 
 @dataclass(frozen=True)
@@ -29,13 +37,40 @@ class _Job:
     before: World
     after: World
 
+    @property
+    def changed(self) -> set[str]:
+        return {thing.name for thing in self.after.changed_since(self.before)}
+
+    @cached_property
+    def ground(self) -> BaseGeometry:
+        """All the floor that it takes up at some time."""
+        if self.robot.kind in WORK_RADIUS_M:
+            return shapely.Point(self.robot.position[:2]).buffer(WORK_RADIUS_M[self.robot.kind])
+        world, patches = self.before, []
+        for step in self.steps:
+            _, resolution = resolve(world, step)
+            patches.append(_ground_of(self.robot.name, world, resolution))
+            world = resolution.after
+        return shapely.union_all(patches)
+
 
 def solve(world: World, goals: Sequence[Goal], constraints: Constraints) -> list[Step]:
     """Steps that make every goal hold. Raises Infeasible."""
     robots = [world.robot(constraints.robot)] if constraints.robot else list(world.robots.values())
     if len(robots) == 1:
         return _steps(world, robots[0], goals, constraints)
-    return _join(_share_out(world, robots, list(goals), constraints))
+    try:
+        return _join(_share_out(world, robots, list(goals), constraints))
+    except Infeasible:
+        loads_first = sorted(goals, key=lambda goal: _is_carrying(goal, goals))
+        if loads_first == list(goals):
+            raise
+        return _join(_share_out(world, robots, loads_first, constraints))
+
+
+def _is_carrying(goal: Goal, goals: Sequence[Goal]) -> bool:
+    """Whether a goal moves something that another goal loads."""
+    return any(isinstance(other, On) and other.target in subjects(goal) for other in goals)
 
 
 def _steps(world: World, robot: Robot, goals: Sequence[Goal], constraints: Constraints) -> list[Step]:
@@ -97,15 +132,20 @@ def _join(jobs: list[_Job]) -> list[Step]:
     return plan
 
 
+def _ground_of(robot: str, before: World, resolution: Resolution) -> BaseGeometry:
+    """Round the way that one step takes. Of an unfinished one only the start is known, so it gets a wide berth."""
+    after = resolution.after
+    moved = [t.name for t in after.changed_since(before) if t.name in before.objects and not t.fixed]
+    points = [world.point(name)[:2] for world in (before, after) for name in (robot, *moved)]
+    points += [point[:2] for move in resolution.moves if isinstance(move, Walk) for point in move.path]
+    hull = shapely.MultiPoint(points).convex_hull
+    if resolution.unfinished:
+        return hull.buffer(hull.length / 4 + BODY_RADIUS_M)
+    return hull.buffer(BODY_RADIUS_M)
+
+
 def _independent(first: _Job, second: _Job) -> bool:
-    """Whether one robot stays put, and all that the other job moves begins and ends well away from it."""
-    if first.robot.name == second.robot.name:
+    """Whether two robots' jobs change nothing in common, and keep well apart all the way."""
+    if first.robot.name == second.robot.name or first.changed & second.changed:
         return False
-    for fixed, other in ((first, second), (second, first)):
-        if fixed.robot.kind in WORK_RADIUS_M:
-            changed = [name for name, thing in other.after.objects.items() if other.before.objects.get(name) != thing]
-            worlds = (other.before, other.after)
-            places = [world.point(name) for world in worlds for name in (*changed, other.robot.name)]
-            clearance = WORK_RADIUS_M[fixed.robot.kind] + ELBOW_ROOM_M
-            return all(planar.distance(fixed.robot.position, place) > clearance for place in places)
-    return False
+    return not first.ground.dwithin(second.ground, ELBOW_ROOM_M)
