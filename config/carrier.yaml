@@ -31,6 +31,7 @@ head:
   tilt: [-0.3, 1.5]         # down is positive
   pan: [-3.1, 3.1]
   speed: 2.5
+  acceleration: 12.0
   field_of_view: 0.85       # vertical
   image: [960, 720]
   viewing_distance: 0.85    # from the base's axis to the middle of what it surveys
@@ -40,6 +41,7 @@ head:
 drive:
   speed: 0.7
   acceleration: 0.9
+  braking: 2.0              # on a stop, or when something comes in the way
   turn_speed: 1.6
   turn_acceleration: 3.5
   lookahead: 0.3            # the point that it steers for is this far along the path

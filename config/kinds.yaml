@@ -26,7 +26,7 @@ kinds:
 household:  # only for things that aren't fixed; resource/shapes.yaml says how they look
   bottle: {size: [0.06, 0.06, 0.19], shape: cylinder, mass: 0.25, color: green}
   can: {size: [0.06, 0.06, 0.11], shape: cylinder, mass: 0.25, color: red}
-  mug: {size: [0.07, 0.07, 0.08], shape: cylinder, mass: 0.2, color: white}
+  mug: {size: [0.1, 0.07, 0.08], mass: 0.2, color: white}
   wine_glass: {size: [0.06, 0.06, 0.15], shape: cylinder, mass: 0.12, color: cyan}
   vase: {size: [0.072, 0.072, 0.15], shape: cylinder, mass: 0.25, color: blue}
   candle: {size: [0.045, 0.045, 0.12], shape: cylinder, mass: 0.12, color: white}
@@ -46,7 +46,7 @@ household:  # only for things that aren't fixed; resource/shapes.yaml says how t
   toy_car: {size: [0.12, 0.06, 0.052], mass: 0.1, color: red}
   rubber_duck: {size: [0.09, 0.06, 0.08], mass: 0.05, color: yellow}
   padlock: {size: [0.06, 0.03, 0.095], mass: 0.2, color: yellow}
-  camera: {size: [0.1, 0.06, 0.065], mass: 0.25, color: black}
+  teapot: {size: [0.12, 0.07, 0.073], mass: 0.25, color: white}
   gift_box: {size: [0.07, 0.07, 0.075], mass: 0.1, color: purple}
 
 crockery:  # in a scene with only carriers, these are light and have a rim to hold
@@ -78,3 +78,7 @@ colors:  # red, green, blue
   grey: [0.5, 0.5, 0.5]
   black: [0.08, 0.08, 0.08]
   white: [0.94, 0.94, 0.94]
+  silver: [0.75, 0.76, 0.78]
+  gold: [0.9, 0.72, 0.2]
+  tan: [0.85, 0.64, 0.42]
+  glass: [0.65, 0.8, 0.9]

@@ -79,7 +79,7 @@ def gap_is_at_least(first: Thing, second: Thing, gap: float) -> bool:
 
 
 def open_edges(world: World, furniture: Thing) -> list[tuple[int, int]]:
-    """The edges that one can stand at, each as an axis of the furniture's own frame and a sign. The longest are first."""
+    """The edges that one can stand at, the longest first. Each is an axis of the furniture's frame, and a sign."""
     room = world.rooms.get(world.ground_at(furniture.position))
     others = [t for t in world.objects.values() if t.fixed and t.shape != "zone" and t.name != furniture.name]
 

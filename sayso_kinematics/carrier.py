@@ -51,6 +51,7 @@ class HeadFigures:
     tilt: Vec2
     pan: Vec2
     speed: float
+    acceleration: float
     field_of_view: float
     image: tuple[int, int]
     viewing_distance: float
@@ -62,6 +63,7 @@ class HeadFigures:
 class DriveFigures:
     speed: float
     acceleration: float
+    braking: float
     turn_speed: float
     turn_acceleration: float
     lookahead: float

@@ -1,19 +1,28 @@
-"""Builds MuJoCo bodies for a scene's objects, from primitive shapes."""
+"""Builds MuJoCo bodies for a scene's objects. They touch as primitive shapes, and some kinds are drawn in detail."""
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import mujoco
+import numpy as np
 from transforms3d.euler import euler2quat
 
-from sayso_core.kinds import rgb
+from sayso_core.kinds import kind_of, known_kind, rgb
+from sayso_core.placing import hands_of
 from sayso_core.world import SHELL_M, Thing
+from sayso_sim.shapes import drawings, mesh_of
 
 DISH_SIDES = 12
 TABLE_TOP_M = 0.04
 ROLLING_FRICTION_M = 0.002
 """Stands in for the flat spots and give that keep real fruit from rolling away."""
+SLIDING_FRICTION = 0.4
+"""Of cardboard on a floor. It is given to what is pushed rather than carried: heavy, flat and too wide to grip."""
+PUSHED_KG, PUSHED_WIDTH_M = 1.0, 0.1
+UNSEEN_GROUP = 3
+"""MuJoCo doesn't draw geoms of this group."""
 
 Geom = dict[str, Any]
 _BOX, _CYLINDER = mujoco.mjtGeom.mjGEOM_BOX, mujoco.mjtGeom.mjGEOM_CYLINDER
@@ -30,9 +39,29 @@ def add_object(spec: mujoco.MjSpec, thing: Thing, *, free: bool) -> mujoco.MjsBo
         body.add_freejoint()
     geoms = list(_geoms(thing))
     shares = [geom.pop("share", 1.0) for geom in geoms]
+    surface: Geom = {"rgba": (*rgb(thing.color), 1.0), "group": UNSEEN_GROUP if _draw(spec, body, thing) else 0}
+    if free and not thing.is_round and thing.mass >= PUSHED_KG and min(thing.size[:2]) >= PUSHED_WIDTH_M:
+        surface |= {"priority": 1, "friction": (SLIDING_FRICTION, 0.0, 0.0)}
     for geom, share in zip(geoms, shares, strict=True):
-        body.add_geom(**{"rgba": (*rgb(thing.color), 1.0), "mass": thing.mass * share / sum(shares), **geom})
+        body.add_geom(**{**surface, "mass": thing.mass * share / sum(shares), **geom})
+    if thing.is_person:
+        hands = hands_of(replace(thing, position=(0.0, 0.0, 0.0), yaw=0.0))
+        body.add_geom(type=_BOX, pos=hands.position, size=np.divide(hands.size, 2), rgba=(*rgb("tan"), 1.0), mass=0)
     return body
+
+
+def _draw(spec: mujoco.MjSpec, body: mujoco.MjsBody, thing: Thing) -> bool:
+    """Add the parts of the thing's kind, stretched to its size. Says whether there are any."""
+    kind = kind_of(thing.kind, fixed=thing.fixed)
+    parts = drawings().get(known_kind(thing.kind, fixed=thing.fixed), []) if thing.shape == kind.shape else []
+    for number, part in enumerate(parts):
+        points, faces = mesh_of(part)
+        points = points * np.divide(thing.size, kind.size) - (0.0, 0.0, thing.size[2] / 2)
+        mesh = spec.add_mesh(name=f"{body.name}:{number}", uservert=points.ravel(), userface=faces.ravel())
+        mesh.inertia = mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL
+        paint = (*rgb(part.color or thing.color), 1.0)
+        body.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname=mesh.name, rgba=paint, mass=0, contype=0, conaffinity=0)
+    return bool(parts)
 
 
 def _geoms(thing: Thing) -> Iterator[Geom]:

@@ -1,0 +1,1 @@
+"""Controllers and guards for the carrier, simulated or real."""
