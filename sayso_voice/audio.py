@@ -54,6 +54,8 @@ class Resampler:
 
     def feed(self, block: NDArray[np.float32]) -> Audio:
         """`block` is (samples,) or (samples, channels)."""
+        if not len(block):
+            return silence(0)
         mono = block.reshape(len(block), -1).mean(axis=1, dtype=np.float32)
         frame = av.AudioFrame.from_ndarray(mono[None], format="flt", layout="mono")
         frame.sample_rate = self._from_hz

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from statistics import geometric_mean
 from typing import Protocol, Self
 
 import numpy as np
@@ -16,6 +17,11 @@ FULL_WINDOW_S = 30.0
 MAX_PROMPT_TOKENS = 200
 MAX_TOKENS_PER_S = 8
 RIVALS = 5  # the likeliest tokens at each step, among which other spellings of the chosen one are looked for
+# Some music gets through the gate. Whisper then suspects that it isn't speech, and its words are guesses.
+NO_SPEECH = 0.3
+GUESSWORK = 0.3
+
+Logits = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -26,7 +32,9 @@ class Decoded:
     pieces: tuple[tuple[str, float], ...]
 
     @classmethod
-    def of(cls, tokens: list[int], logits: Sequence[NDArray[np.float32]], spell: Callable[[list[int]], str]) -> Self:
+    def of(
+        cls, tokens: list[int], logits: Sequence[Logits], no_speech: float, spell: Callable[[list[int]], str]
+    ) -> Self:
         """Punctuation, capitals and spacing change no meaning, so doubt about them doesn't count."""
         pieces = []
         for token, scores in zip(tokens, logits, strict=False):
@@ -35,6 +43,8 @@ class Decoded:
                 rivals = {token, *map(int, np.argpartition(odds, -RIVALS)[-RIVALS:])}
                 same = [rival for rival in rivals if words_of(spell([rival])) in (piece, [])]
                 pieces.append((spell([token]), float(odds[same].sum() / odds.sum())))
+        if pieces and no_speech > NO_SPEECH and geometric_mean(max(p, 1e-9) for _, p in pieces) < GUESSWORK:
+            return cls("", ())
         return cls(spell(tokens).strip(), tuple(pieces))
 
 

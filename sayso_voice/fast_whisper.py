@@ -28,12 +28,12 @@ class FastWhisper:
 
     def decode(self, audio: Audio, prompt: str) -> Decoded:
         window_s = min(math.ceil((seconds(audio) + WINDOW_MARGIN_S) / WINDOW_STEP_S) * WINDOW_STEP_S, FULL_WINDOW_S)
-        decoded = self.decode_in(window_s, audio, prompt)
+        decoded = self._decode_in(window_s, audio, prompt)
         if window_s < FULL_WINDOW_S and repeats_itself(decoded.text):
-            return self.decode_in(FULL_WINDOW_S, audio, prompt)
+            return self._decode_in(FULL_WINDOW_S, audio, prompt)
         return decoded
 
-    def decode_in(self, window_s: float, audio: Audio, prompt: str) -> Decoded:
+    def _decode_in(self, window_s: float, audio: Audio, prompt: str) -> Decoded:
         model, tokenizer = self._whisper.model, self._tokenizer
         features = self._whisper.feature_extractor(join([audio, silence(window_s - seconds(audio))]), padding=0)
         encoded = self._whisper.encode(features)
@@ -42,6 +42,9 @@ class FastWhisper:
         )
         # CTranslate2 generates at most half of `max_length`.
         max_length = min(2 * max(len(start), max_tokens(audio)), self._whisper.max_length)
-        (result,) = model.generate(encoded, [start], beam_size=1, max_length=max_length, return_logits_vocab=True)
+        (result,) = model.generate(
+            encoded, [start], beam_size=1, max_length=max_length, return_logits_vocab=True, return_no_speech_prob=True
+        )
         tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
-        return Decoded.of(tokens, [np.array(step).ravel() for step in result.logits[0]], tokenizer.decode)
+        logits = [np.array(step).ravel() for step in result.logits[0]]
+        return Decoded.of(tokens, logits, result.no_speech_prob, tokenizer.decode)

@@ -1,7 +1,7 @@
 """The voice node: publishes what it hears, raises a spoken stop, hears files on request, and speaks."""
 
 import asyncio
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +33,7 @@ WORLD_PATIENCE_S = 2.0
 
 @dataclass(frozen=True)
 class Parameters:
-    """Each is as in config/voice.yaml when left empty."""
+    """Each text is as in config/voice.yaml when left empty."""
 
     microphone: str = ""
     """Part of a device's name, `default`, `none`, or `topic` for 16 kHz mono on voice/audio."""
@@ -51,12 +51,15 @@ class Parameters:
     """`ctranslate2` or `openai-whisper`."""
     record_to: str = ""
     """A folder in which to keep the audio of each command."""
+    read_back: bool = False
+    """Take every command as unsure, so that it is read back before anything moves."""
 
 
 class Voice:
     def __init__(self, node: Node) -> None:
         self.node = node
         given = asdict(declare(node, Parameters))
+        self.read_back = given.pop("read_back")
         self.settings = voice_settings(**{name: value or None for name, value in given.items()})
         self.room = Room(self.settings, self._publish, self._show_state, node.get_logger().warning)
         self.feed = WorldFeed(node)
@@ -76,6 +79,8 @@ class Voice:
             await asyncio.sleep(NAMES_PERIOD_S)
 
     def _publish(self, heard: Heard) -> None:
+        if heard.kind is Kind.COMMAND and self.read_back:
+            heard = replace(heard, kind=Kind.UNSURE)
         if heard.kind is Kind.STOP:
             self.stop.stop()
         elif heard.kind is Kind.COMMAND:
@@ -98,7 +103,7 @@ class Voice:
         await self.feed.wait(lambda _: self.feed.fresh, WORLD_PATIENCE_S)
         try:
             heard = await self.room.hear_file(path, names_in(self.feed.world))
-            response.text, response.sure = heard.text, heard.sure
+            response.text, response.sure = heard.text, heard.sure and not self.read_back
         except SaysoError as error:
             response.error = str(error)
         return response

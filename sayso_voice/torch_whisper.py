@@ -62,7 +62,7 @@ class TorchWhisper:
         with torch.no_grad():
             tokens = torch.tensor([start + result.tokens], device=model.device)
             logits = model.logits(tokens, result.audio_features[None])[0, len(start) - 1 :]
-        return Decoded.of(result.tokens, list(logits.float().cpu().numpy()), tokenizer.decode)
+        return Decoded.of(result.tokens, list(logits.float().cpu().numpy()), result.no_speech_prob, tokenizer.decode)
 
     def transcribe_as_stock(self, audio: Audio) -> str:
         """The package's usual call with its defaults, which the benchmarks compare with."""

@@ -7,7 +7,7 @@ from sayso_core.names import fold
 from sayso_voice.settings import HearingSettings
 
 GREETINGS = {"hey", "hi", "hello", "ok", "okay"}
-WAKE_SIMILARITY = 0.8  # of the letters: Whisper spells a made-up name in several ways
+WAKE_SIMILARITY = 0.85  # of the letters: Whisper spells a made-up name in several ways
 WORD = re.compile(r"[^\W_]+(?:['\u2019][^\W_]+)?")
 
 
@@ -23,7 +23,7 @@ def after_wake_word(text: str, wake_word: str, anywhere: bool = True) -> str | N
         found = list(WORD.finditer(text, sentence.start()))
         openings = [found, found[1:]] if found and fold(found[0][0]) in GREETINGS else [found]
         spans = [words[:count] for words in openings for count in range(1, len(words_of(wake_word)) + 2) if words]
-        scores = [SequenceMatcher(None, wanted, "".join(words_of(" ".join(w[0] for w in s)))).ratio() for s in spans]
+        scores = [_similarity(wanted, "".join(words_of(" ".join(word[0] for word in span)))) for span in spans]
         if max(scores, default=0) >= WAKE_SIMILARITY:
             return text[spans[scores.index(max(scores))][-1].end() :].lstrip(" ,.:;!?-")
     return None
@@ -39,6 +39,10 @@ def calls_for_stop(text: str, settings: HearingSettings, wake_word: str) -> bool
         if stops and not re.sub(filler, "", rest).strip():
             return True
     return False
+
+
+def _similarity(wanted: str, heard: str) -> float:
+    return SequenceMatcher(None, wanted, heard).ratio() if heard.endswith(wanted[-1]) else 0.0
 
 
 def _any_of(phrases: tuple[str, ...]) -> str:

@@ -24,6 +24,7 @@ VOICES = {
     "bryce": "en_US/bryce/medium",
     "cori": "en_GB/cori/high",
 }
+SPOTTER_TRAINING_VOICES = ("ljspeech", "john", "norman")
 SPEECH_DB = -26.0  # an ordinary recording level
 AUDIBLE_DB = -30.0  # relative to the loudest 10 ms: speech starts and ends where it crosses this
 STEP = RATE_HZ // 100

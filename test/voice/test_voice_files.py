@@ -1,0 +1,110 @@
+"""Recordings, through the real gate and the real Whisper."""
+
+import av
+import numpy as np
+import pytest
+
+from sayso_core.errors import BadInput
+from sayso_kinematics.resources import share_dir
+from sayso_tools.bench import sounds
+from sayso_voice import convert, models
+from sayso_voice.audio import RATE_HZ, Resampler, join, read_audio, resample, seconds, silence, write_flac
+from sayso_voice.files import hear_file, shared_recognizer
+from sayso_voice.recognizer import Transcript
+from sayso_voice.settings import voice_settings
+from sayso_voice.synthesis import synthesise
+from sayso_voice.words import words_of
+
+RECORDING = share_dir() / "resource" / "audio" / "put_all_the_cubes_on_the_plate.flac"
+SENTENCE = "Put all the cubes on the plate."
+
+
+def save(path, samples, codec, rate_hz):
+    """`samples` is (channels, time). The last few may be left in the encoder."""
+    layout = "mono" if len(samples) == 1 else "stereo"
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream(codec, rate=rate_hz, layout=layout)
+        for block in np.array_split(np.array(samples), 100, axis=1):
+            frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(block), format="fltp", layout=layout)
+            frame.sample_rate = rate_hz
+            container.mux(stream.encode(frame))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "rate_hz", "channels"),
+    [
+        ("phone.wav", "pcm_s16le", 8_000, 1),
+        ("studio.flac", "flac", 96_000, 2),
+        ("a memo: été.mp3", "libmp3lame", 44_100, 1),
+        ("memo.m4a", "aac", 48_000, 1),
+        ("memo.ogg", "libopus", 48_000, 2),
+    ],
+)
+def test_files_are_heard_as_people_record_them(tmp_path, name, codec, rate_hz, channels):
+    audio = resample(read_audio(RECORDING, 10), RATE_HZ, rate_hz)
+    path = save(tmp_path / name, [*[audio * 0] * (channels - 1), audio], codec, rate_hz)
+    assert hear_file(path, ["red_cube", "plate"]) == Transcript(SENTENCE, sure=True)
+
+
+def test_openai_whisper_hears_the_same():
+    pytest.importorskip("whisper")
+    assert hear_file(RECORDING, ["plate"], voice_settings(backend="openai-whisper")) == Transcript(SENTENCE, sure=True)
+
+
+@pytest.mark.parametrize("sound", [lambda duration_s, _: silence(duration_s), sounds.noise, sounds.music])
+def test_nothing_is_heard_where_nobody_speaks(tmp_path, sound):
+    write_flac(tmp_path / "room.flac", sound(10, np.random.default_rng(0)))
+    assert hear_file(tmp_path / "room.flac", ["red_cube", "plate"]).text == ""
+
+
+def test_long_speech_is_heard_to_its_end():
+    story = """Early in the morning the farmer walked down to the river, where the boats were waiting. He had brought
+        bread and cheese for the journey, and a letter from his brother in the city. The weather was cold but clear, and
+        the water moved slowly under the old stone bridge. Nobody spoke while they loaded the heavy boxes. By noon they
+        had passed three villages, a church and a ruined castle on a hill."""
+    audio = join([synthesise(story, "en-us", 125), read_audio(RECORDING, 10)])
+    words = words_of(shared_recognizer(voice_settings()).speech(audio).text)
+    assert seconds(audio) > 30
+    assert {"morning", "bridge", "castle"} <= set(words)
+    assert words[-1] == "plate"
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(None, "no such file"), (b"", "damaged"), (b"RIFF" + bytes(99), "damaged"), (b"#EXTM3U\nother.wav\n", "damaged")],
+)
+def test_a_bad_file_is_named_with_its_cause(tmp_path, content, cause):
+    if content is not None:
+        (tmp_path / "bad.wav").write_bytes(content)
+    with pytest.raises(BadInput, match=f"bad.wav: {cause}"):
+        hear_file(tmp_path / "bad.wav")
+
+
+def test_nan_and_excess_length_are_refused(tmp_path):
+    with pytest.raises(BadInput, match="NaN"):
+        hear_file(save(tmp_path / "nan.wav", [np.full(999, np.nan, np.float32)], "pcm_f32le", RATE_HZ))
+    with pytest.raises(BadInput, match="limit of 120 s"):
+        hear_file(save(tmp_path / "long.flac", [silence(121)], "flac", RATE_HZ))
+
+
+@pytest.mark.parametrize(("rate_hz", "channels"), [(8_000, 1), (44_100, 2), (96_000, 6)])
+def test_a_stream_keeps_its_pitch_and_length_at_any_rate(rate_hz, channels):
+    tone = np.sin(2 * np.pi * 440 * np.arange(rate_hz) / rate_hz).astype(np.float32)
+    resampler = Resampler(rate_hz)
+    blocks = np.array_split(np.tile(tone[:, None], channels), 31)
+    audio = join([*map(resampler.feed, blocks), resampler.flush()])
+    assert seconds(audio) == pytest.approx(1, abs=0.002)
+    assert np.abs(np.fft.rfft(audio)).argmax() == 440
+
+
+def test_an_interrupted_conversion_leaves_nothing_behind(tmp_path, monkeypatch):
+    def interrupted(_, destination, __):
+        (destination / "model.bin").write_bytes(b"half")
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(models, "cache_dir", lambda: tmp_path)
+    monkeypatch.setattr(convert, "convert", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        models.converted("base")
+    assert list(tmp_path.iterdir()) == []
