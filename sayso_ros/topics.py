@@ -4,11 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from rclpy.duration import Duration
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from sayso.msg import Hearing, Lease
 from std_msgs.msg import String, UInt64
+
+PERISH_S = 2.0
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,8 @@ class Topic:
     purpose: str
     depth: int = 10
     latched: bool = False
+    perishable: bool = False
+    """A message that can't be delivered at once is dropped, so that a link which returns brings no old command."""
 
     @property
     def qos(self) -> QoSProfile:
@@ -25,7 +30,10 @@ class Topic:
         return QoSProfile(depth=self.depth, durability=durability)
 
     def publisher(self, node: Node) -> Publisher:
-        return node.create_publisher(self.type, self.name, self.qos)
+        qos = self.qos
+        if self.perishable:
+            qos.lifespan = Duration(seconds=PERISH_S)
+        return node.create_publisher(self.type, self.name, qos)
 
     def subscribe(self, node: Node, callback: Callable[..., None]) -> None:
         node.create_subscription(self.type, self.name, callback, self.qos)
@@ -44,10 +52,12 @@ class Topic:
         self.subscribe(node, unwrap)
 
 
-TEXT = Topic("voice_command/text", String, "What a person said.")
-HEARING = Topic("voice_command/hearing", Hearing, "Words that aren't a sure command: drafts, doubts and answers.")
+TEXT = Topic("voice_command/text", String, "What a person said.", perishable=True)
+HEARING = Topic(
+    "voice_command/hearing", Hearing, "Words that aren't a sure command: drafts, doubts and answers.", perishable=True
+)
 SPEECH = Topic("robot_speech", String, "What the robot says.")
-SEQUENCE = Topic("robot_action_sequence", String, "A plan, as a JSON array of steps.")
+SEQUENCE = Topic("robot_action_sequence", String, "A plan, as a JSON array of steps.", perishable=True)
 STATUS = Topic("robot_action_status", String, "News of a plan or a step, as JSON.", depth=200, latched=True)
 EVENTS = Topic(
     "planner/events", String, "What the planner heard, understood, planned and said, as JSON.", 200, latched=True

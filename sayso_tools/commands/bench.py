@@ -10,7 +10,20 @@ from pathlib import Path
 
 from sayso_tools import options
 
-SUITES = ("latency", "pick", "arms", "tabletop", "quadruped", "fetch", "language", "voice", "stop", "soak", "speed")
+SUITES = (
+    "latency",
+    "pick",
+    "arms",
+    "tabletop",
+    "quadruped",
+    "fetch",
+    "language",
+    "voice",
+    "stop",
+    "soak",
+    "speed",
+    "network",
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
