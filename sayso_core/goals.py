@@ -9,6 +9,7 @@ from typing import Literal
 
 from sayso_core.names import fold, listed, spoken
 from sayso_core.regions import Region, region_holds, viewpoint_yaw
+from sayso_core.searching import facing_yaw
 from sayso_core.world import Position, Room, Thing, World
 from sayso_kinematics import planar
 from sayso_kinematics.planar import Vec2, Vec3
@@ -91,7 +92,7 @@ class Near:
             return False
         if self.direction is None:
             return True
-        x, y = planar.to_local(anchor.position, viewpoint_yaw(world), thing.position)
+        x, y = planar.to_local(anchor.position, facing_yaw(world, anchor), thing.position)
         wanted = DIRECTIONS[self.direction]
         return abs(planar.wrap(math.atan2(y, x) - math.atan2(wanted[1], wanted[0]))) <= DIRECTION_TOLERANCE
 
