@@ -26,7 +26,7 @@ kinds:
 household:  # only for things that aren't fixed; resource/shapes.yaml says how they look
   bottle: {size: [0.06, 0.06, 0.19], shape: cylinder, mass: 0.25, color: green}
   can: {size: [0.06, 0.06, 0.11], shape: cylinder, mass: 0.25, color: red}
-  mug: {size: [0.1, 0.07, 0.08], mass: 0.2, color: white}
+  mug: {size: [0.07, 0.07, 0.08], shape: cylinder, mass: 0.2, color: white}
   wine_glass: {size: [0.06, 0.06, 0.15], shape: cylinder, mass: 0.12, color: cyan}
   vase: {size: [0.072, 0.072, 0.15], shape: cylinder, mass: 0.25, color: blue}
   candle: {size: [0.045, 0.045, 0.12], shape: cylinder, mass: 0.12, color: white}

@@ -26,6 +26,7 @@ from sayso_ros import topics
 from sayso_ros.loop import from_asyncio, run_node, until
 from sayso_ros.parameters import declare
 from sayso_sim.assembly import simulate
+from sayso_sim.camera_topics import CameraTopics
 from sayso_sim.film import Film
 
 SLICE_S = 0.003
@@ -62,6 +63,7 @@ class Simulator:
         self._publish_motion, self._truth = topics.MOTION.writer(node), topics.TRUTH.publisher(node)
         self._clock = node.create_publisher(Clock, "clock", 1)
         self._observed, self._moving = 0.0, False
+        self.cameras = CameraTopics(node, perceiving=self.parameters.cameras)
         self._load(scene, [], 0.0)
         node.create_service(LoadScene, topics.LOAD_SERVICE, self._serve_load)
         node.create_service(Report, topics.REPORT_SERVICE, self._serve_report, callback_group=ReentrantCallbackGroup())
@@ -80,6 +82,8 @@ class Simulator:
                     self._moving = False
                     self._tell("still")
                     self._observe()
+                if not busy:
+                    self.cameras.while_idle()
                 await self._pause()
                 self.simulation.data.time += (time.monotonic() - paced) * speed
                 paced = time.monotonic()
@@ -93,6 +97,8 @@ class Simulator:
         while True:
             ended = simulation.step()
             self.film.record()
+            if self.parameters.cameras and simulation.grip_changed():
+                self._observe()
             if not self._moving and simulation.joint_speed > MOVING:
                 self._moving = True
                 self._tell("moving")
@@ -102,6 +108,7 @@ class Simulator:
         simulation.tally["seconds"] += simulation.time - began
         if ended:
             self._observe()
+            self.cameras.after(simulation.ended)
         return simulation.time - began
 
     async def _pause(self) -> None:
@@ -114,8 +121,9 @@ class Simulator:
         self._observed = time.monotonic()
         self._clock.publish(Clock(clock=Time(seconds=self.simulation.time).to_msg()))
         truth = self.simulation.world()
-        seen = self.simulation.observe(truth)
-        self._publish_seen(to_json(replace(seen, objects=None, gone=()) if self.parameters.cameras else seen))
+        self._publish_seen(
+            to_json(self.simulation.sense() if self.parameters.cameras else self.simulation.observe(truth))
+        )
         if self._truth.get_subscription_count():
             self._truth.publish(String(data=to_json(truth)))
 
@@ -126,6 +134,7 @@ class Simulator:
         """Each load gets a scene id of its own, so that nothing planned or seen before it counts after it."""
         self.simulation = simulate(replace(scene, scene_id=uuid.uuid4().hex[:12]), faults, start_time)
         self.film = Film(self.simulation)
+        self.cameras.serve(self.simulation)
         self.servers.serve(self.simulation.hosts)
         self._publish_scene(to_json(self.simulation.scene))
         self._observe()
@@ -150,7 +159,11 @@ class Simulator:
 
 
 async def serve(node: Node) -> None:
-    await Simulator(node).run()
+    simulator = Simulator(node)
+    try:
+        await simulator.run()
+    finally:
+        simulator.cameras.close()
 
 
 def main() -> None:

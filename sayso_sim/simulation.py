@@ -8,6 +8,7 @@ import importlib
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.metadata import entry_points
 from types import ModuleType
 from typing import Protocol
@@ -15,7 +16,10 @@ from typing import Protocol
 import mujoco
 import numpy as np
 
+from sayso_core.footing import footing
 from sayso_core.observation import Observation
+from sayso_core.primitives.arm import Grasp, Grip, Release
+from sayso_core.primitives.base import Primitive
 from sayso_core.world import World
 from sayso_drivers.host import Host
 from sayso_sim.objects import add_object, body_name
@@ -52,6 +56,8 @@ class Simulation:
         self.scene, self.processes = scene, list(processes)
         self.tally: dict[str, float] = defaultdict(float)
         """What processes count for scoring, such as contacts between arms."""
+        self.ended: list[Primitive] = []
+        """The primitives that ended in the last step."""
         self.model = self._build().compile()
         self.data = mujoco.MjData(self.model)
         self.data.time = start_time
@@ -62,6 +68,7 @@ class Simulation:
         self._strides = {name: round(host.driver.period / STEP_S) for name, host in self.hosts.items()}
         self._stride = math.gcd(*self._strides.values())
         self._steps = 0
+        self._loads: dict[str, list[str]] = {}
         self._last_work = start_time
         self._object_dofs = np.flatnonzero(np.isin(self.model.dof_bodyid, list(self.truth.bodies.values())))
 
@@ -90,15 +97,17 @@ class Simulation:
 
     def step(self) -> bool:
         """Tick the controllers that are due, then advance the physics. Says whether a primitive ended."""
-        ended = False
+        self.ended = []
         for name, host in self.hosts.items():
             if self._steps % self._strides[name] == 0:
-                ended |= host.tick()
+                running = list(host.jobs)
+                if host.tick():
+                    self.ended += [job.primitive for job in running if job.ended]
         for process in self.processes:
             process.tick(self)
         mujoco.mj_step(self.model, self.data, self._stride)
         self._steps += self._stride
-        return ended
+        return bool(self.ended)
 
     def body(self, thing: str) -> int:
         """The id of an object's body."""
@@ -116,6 +125,22 @@ class Simulation:
             seen = process.distort(seen)
         return seen
 
+    def sense(self) -> Observation:
+        """What the robots measure of themselves, with no tracker to help."""
+        robots = [host.driver.state() for host in self.hosts.values()]
+        placed = (replace(r, at=footing(self.world(), r)[0]) if r.kind == "quadruped" else r for r in robots)
+        return Observation(self.time, tuple(placed), scene_id=self.scene.scene_id)
+
+    def grip_changed(self) -> bool:
+        """Whether a hand has taken or let go of something since this was last asked. That moment must be sensed."""
+        changed = False
+        for name, host in self.hosts.items():
+            if any(isinstance(job.primitive, Grasp | Grip | Release) for job in host.jobs):
+                loads = [arm.holding for arm in host.driver.state().arms.values()]
+                changed |= loads != self._loads.get(name)
+                self._loads[name] = loads
+        return changed
+
     def _build(self) -> mujoco.MjSpec:
         spec = mujoco.MjSpec()
         spec.compiler.degree = False
@@ -125,7 +150,7 @@ class Simulation:
         spec.visual.global_.offwidth, spec.visual.global_.offheight = 1280, 960
         spec.visual.headlight.ambient, spec.visual.headlight.diffuse = (0.4, 0.4, 0.4), (0.35, 0.35, 0.35)
         spec.visual.headlight.specular = (0.0, 0.0, 0.0)
-        sun = {"pos": (0, 0, 5), "dir": (0.3, 0.2, -1), "diffuse": (0.4, 0.4, 0.4), "specular": (0.05, 0.05, 0.05)}
+        sun = {"pos": (0, 0, 5), "dir": (0.3, 0.2, -1), "diffuse": (0.4, 0.4, 0.4), "specular": (0.0, 0.0, 0.0)}
         spec.worldbody.add_light(type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL, **sun)
         spec.worldbody.add_geom(
             name="floor", type=mujoco.mjtGeom.mjGEOM_PLANE, size=(0, 0, 1), rgba=(0.7, 0.66, 0.6, 1)
