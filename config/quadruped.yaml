@@ -27,6 +27,8 @@ guard:
   calm_speed: 0.12        # and stops stepping below this
   max_stray: 0.45         # from a path, before giving up
   blocked_time: 1.5       # without progress
+  floor_acceleration: 1.0 # the most that a lift is believed to give
+  still_floor_speed: 0.04 # anything slower is taken for the feet settling
 
 trot:
   step_time: 0.2

@@ -9,6 +9,7 @@ Array = NDArray[np.float64]
 
 LEGS = ("FL", "FR", "RL", "RR")
 """Front and rear, left and right. Each has three joints: hip (sideways), thigh and calf."""
+HIND_LEGS = (2, 3)
 JOINTS = tuple(f"{leg}_{joint}" for leg in LEGS for joint in ("hip", "thigh", "calf"))
 
 

@@ -5,7 +5,8 @@ from collections.abc import Generator, Iterator
 import numpy as np
 
 from sayso_drivers.quadruped.balance import Aim, Balance
-from sayso_drivers.quadruped.body import Array, MotorCommand, QuadrupedIO
+from sayso_drivers.quadruped.body import HIND_LEGS, LEGS, Array, MotorCommand, QuadrupedIO
+from sayso_drivers.quadruped.floor import Floor
 from sayso_drivers.quadruped.model import Model
 from sayso_drivers.quadruped.settings import Gains, Settings
 from sayso_kinematics.quadruped import Stance, quadruped_body
@@ -34,6 +35,7 @@ class Control:
         self.io, self.settings, self.body = io, settings, quadruped_body()
         self.model = Model()
         self.balance = Balance(self.model, settings.balance)
+        self.floor = Floor(settings.guard, settings.period)
         self.model.update(io.read())
         self.aim = Aim(self.measured_pose())
         self.locked = False
@@ -73,8 +75,14 @@ class Control:
         return (None for _ in ticks)  # Closing this leaves `ticks` open.
 
     def sense(self) -> None:
+        """Read the body. While it balances, heights leave out what the floor has risen since it began to."""
         before = self.model.velocity.copy()
-        self.model.update(self.io.read())
+        if self.locked:
+            self.floor.rise = 0.0
+        self.model.update(self.floor.relative(self.io.read()))
+        standing = HIND_LEGS if self.locked else [leg for leg in range(len(LEGS)) if leg not in self.aim.swings]
+        vertical_speeds = self.model.foot_velocities()[:, 2].tolist()
+        self.floor.feel([vertical_speeds[leg] for leg in standing])
         if not self.locked:
             acceleration = (self.model.velocity - before) / self.settings.period
             self.unexplained_force = self.balance.ground_force - self.model.mass * acceleration

@@ -83,7 +83,7 @@ class QuadrupedDriver:
     def state(self) -> Robot:
         control, model = self._control, self._control.model
         x, y, heading = control.stance
-        ground = control.ground
+        ground = control.ground + control.floor.rise
         if self._crossing:
             ground = self._crossing.height(self._crossing.nearer_the_top)
         elif self._rearing:
@@ -95,6 +95,7 @@ class QuadrupedDriver:
             heading,
             posture="fallen" if self._fallen else "reared" if self._rearing else "",
             joints=dict(zip(JOINTS, model.angles.tolist(), strict=True)),
+            trunk=tuple(control.io.read().position[:7].tolist()),
             fault=FALLEN if self._fallen else "",
             aliases=self._robot.aliases,
         )

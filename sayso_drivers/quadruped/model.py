@@ -73,6 +73,9 @@ class Model:
         for leg, jacobian in enumerate(self.jacobians):
             mujoco.mj_jacSite(model, data, jacobian, None, leg)
 
+    def foot_velocities(self) -> Array:
+        return np.asarray(self.jacobians @ self._data.qvel)
+
     def leg_angles(self, leg: int, foot: Array) -> Vec3:
         """The joint angles that put a foot at a point in the trunk's frame, or as near as the knee allows."""
         mount_x, mount_y, offset = self._mounts[leg]

@@ -11,12 +11,12 @@ import numpy as np
 from transforms3d.euler import euler2mat
 
 from sayso_core.errors import Failed
-from sayso_drivers.quadruped.body import Array
+from sayso_drivers.quadruped.body import HIND_LEGS, Array
 from sayso_drivers.quadruped.control import Control, Ticks, ease
 from sayso_drivers.quadruped.crawl import Footstep, shift_weight, swing
 from sayso_drivers.quadruped.settings import Kneel
 
-PAW, HIND_LEGS = 0, (2, 3)
+PAW = 0
 MISSED_M = 0.03
 """A paw that ends further than this from its target hasn't pressed it."""
 
@@ -29,7 +29,7 @@ class Rearing:
 
     def __init__(self, control: Control) -> None:
         self._control, self._settings = control, control.settings.rear
-        self.stance, self._ground = control.stance, control.ground
+        self.stance = control.stance
         self._feet = control.model.hips + np.array([0.0, 0.0, control.model.foot_radius])
         self._feet[HIND_LEGS, 0] = self._settings.hind_feet
         for leg in (0, 1):
@@ -99,7 +99,7 @@ class Rearing:
         """Step one hind foot forward, or back to under its hip."""
         control, leg = self._control, HIND_LEGS[side]
         pose = self._standing_over(*self._settings.gather_weight[side])
-        usual = control.footholds(self.stance, self._ground)[leg]
+        usual = control.footholds(self.stance, self._control.ground)[leg]
         gathered = np.array([*self.stance.moved(*self._feet[leg, :2])[:2], usual[2]])
         yield from shift_weight(control, pose)
         yield from swing(control, Footstep(leg, gathered if up else usual, pose))
@@ -154,10 +154,12 @@ class Rearing:
     def _standing_over(self, ahead: float, left: float) -> Array:
         """As in Aim.pose."""
         x, y, heading = self.stance.moved(ahead, left)
-        return np.array([x, y, self._ground + self._control.body.stand_height, 0.0, 0.0, heading])
+        return np.array([x, y, self._control.ground + self._control.body.stand_height, 0.0, 0.0, heading])
 
     def _local(self, point: Array) -> Array:
-        return np.array((point - (self.stance.x, self.stance.y, self._ground)) @ euler2mat(0, 0, self.stance.heading))
+        return np.array(
+            (point - (self.stance.x, self.stance.y, self._control.ground)) @ euler2mat(0, 0, self.stance.heading)
+        )
 
 
 def _between(start: Kneel, end: Kneel, done: float) -> Kneel:

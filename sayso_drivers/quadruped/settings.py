@@ -39,6 +39,8 @@ class GuardSettings:
     calm_speed: float
     max_stray: float
     blocked_time: float
+    floor_acceleration: float
+    still_floor_speed: float
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,10 @@
 
 import math
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import mujoco
 import numpy as np
 import pytest
 import shapely
@@ -12,6 +13,7 @@ import shapely
 from sayso_core.primitives.base import Primitive, Wait
 from sayso_core.primitives.quadruped import Climb, Posture, Push, Touch, Walk
 from sayso_core.scene import build_scene
+from sayso_core.world import World
 from sayso_drivers.host import Job
 from sayso_drivers.quadruped.body import LEGS
 from sayso_drivers.quadruped.model import Model
@@ -19,6 +21,7 @@ from sayso_drivers.quadruped.settings import load_settings
 from sayso_drivers.quadruped.walk import timetable
 from sayso_kinematics import planar
 from sayso_kinematics.quadruped import Stance, quadruped_body
+from sayso_sim.objects import body_name
 from sayso_sim.simulation import Simulation
 
 BODY = quadruped_body()
@@ -30,9 +33,9 @@ PAW_TARGET = (BODY.touch_standoff, BODY.touch_offset, 0.62)
 class Dog:
     """One quadruped among some objects."""
 
-    def __init__(self, at: Stance = ORIGIN, **objects: dict[str, Any]) -> None:
+    def __init__(self, at: Stance = ORIGIN, processes: Sequence[Any] = (), **objects: dict[str, Any]) -> None:
         robot = {"kind": "quadruped", "at": [at.x, at.y], "yaw": math.degrees(at.heading)}
-        self.simulation = Simulation(build_scene({"robots": {"dog": robot}, "objects": objects}))
+        self.simulation = Simulation(build_scene({"robots": {"dog": robot}, "objects": objects}), processes)
         self.host = self.simulation.hosts["dog"]
         self.trunk = self.simulation.data.body("dog/trunk")
         self.watch: Callable[[], object] = lambda: None
@@ -90,6 +93,22 @@ class Dog:
         assert all(under) and self.posture == ""
         assert np.abs(self.trunk.cvel).max() < 0.02
         return set().union(*under)
+
+
+class Lift:
+    """Moves the object "car" up or down, reaching 0.6 m/s in 1.5 s."""
+
+    busy = False
+
+    def __init__(self, way: int) -> None:
+        self.way, self.departure = way, math.inf
+
+    def build(self, spec: mujoco.MjSpec, scene: World) -> None:
+        spec.delete(spec.geom("floor"))
+        spec.body(body_name("car")).add_joint(name="car", type=mujoco.mjtJoint.mjJNT_SLIDE, armature=1e6)
+
+    def tick(self, simulation: Simulation) -> None:
+        simulation.data.joint("car").qvel = self.way * np.clip(0.4 * (simulation.time - self.departure), 0.0, 0.6)
 
 
 def walk(*stances: Stance, height: float = 0.0) -> Walk:
@@ -267,6 +286,23 @@ def test_it_steps_to_keep_its_feet_when_shoved(force: tuple[float, float]) -> No
     assert dog.host.busy
     dog.settle()
     assert dog.stands_on() == {"world"}
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_it_sits_down_and_takes_a_shove_in_a_moving_lift(way: int) -> None:
+    lift = Lift(way)
+    dog = Dog(processes=[lift], car={"kind": "platform", "size": [3, 3, 8], "at": [0, 0], "fixed": True})
+    dog.do(Posture(True))
+    lift.departure = dog.simulation.time
+    dog.do(Posture(False))
+    dog.shove(0, 100)
+    dog.settle()
+    dog.do(Wait(0.3))
+    floor = dog.simulation.world().objects["car"].top
+    assert way * (floor - 8) > 2
+    assert dog.posture == "" and all(dog.touching(f"{leg}_foot") == {"car"} for leg in LEGS)
+    assert dog.place[2] - floor == pytest.approx(BODY.stand_height, abs=0.015)
+    assert dog.host.driver.state().position[2] == pytest.approx(floor, abs=0.015)
 
 
 def test_a_shove_doesnt_spoil_a_walk() -> None:
