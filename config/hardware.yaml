@@ -32,3 +32,10 @@ go2:
   start_patience: 12.0      # the firmware can ignore Move for ten seconds after standing up
   blocked_patience: 3.0     # once it has moved, this long without headway is a failure
   max_stray: 0.5            # from the path
+
+base:                       # a carrier; its dimensions and speeds are in carrier.yaml
+  fitted: []                # what it has beside its wheels: arm, lift, head
+  stamped: false            # TwistStamped on cmd_vel, in place of Twist
+  scanner: [0.0, 0.0, 0.0]  # x, y and yaw on the base of the lidar that publishes scan, if there is one
+  nav2: true                # hand each drive to navigate_to_pose whenever that is being served
+  nav2_handover: 0.5        # Nav2 must end this near the goal; Sayso drives the rest

@@ -40,7 +40,9 @@ def start_nodes(context: LaunchContext) -> list[Node]:
             output="screen",
             **(PARKING_TIMEOUTS if spec.parks else {}),
         )
-        for spec in describe(given["nodes"].split(",") if given["nodes"] else None, settings, params_file)
+        for spec in describe(
+            given["nodes"].split(",") if given["nodes"] else None, settings, params_file, given["network"]
+        )
     ]
 
 

@@ -62,7 +62,7 @@ class Conformance:
         self._stop, self._lease = StopState(node), topics.LEASE.publisher(node)
         self._tokens: list[str] = []
         self._beating = True
-        self._clients: dict[str, ActionClient] = {}
+        self._clients: dict[str, Any] = {}
         self._fed_back: set[str] = set()
         topics.OBSERVATIONS.read(node, self._observe)
         node.create_timer(HEARTBEAT_S, self._beat)

@@ -50,7 +50,7 @@ class Launcher:
         log_dir: Path | None = None,
         echo: bool = False,
     ) -> None:
-        self.specs = {spec.name: spec for spec in describe(nodes, settings, params_file)}
+        self.specs = {spec.name: spec for spec in describe(nodes, settings, params_file, network)}
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
         self._network, self._namespace, self._log_dir, self._echo = network, namespace, log_dir, echo
 

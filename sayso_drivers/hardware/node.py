@@ -7,9 +7,10 @@ import asyncio
 import importlib
 import signal
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from importlib.metadata import entry_points
+from typing import cast
 
 from rclpy.node import Node
 
@@ -28,6 +29,7 @@ from sayso_ros.loop import run_node
 from sayso_ros.parameters import declare
 from sayso_ros.world_feed import WorldFeed
 
+Connect = Callable[[Node, Robot], Driver | Awaitable[Driver]]
 BUILT_IN = ("yam_pair", "quadruped", "carrier")
 """Kinds of robot with a module of that name in this package."""
 OBSERVE_S, IDLE_OBSERVE_S = 0.1, 0.4
@@ -41,16 +43,13 @@ class Parameters:
     """The scene's robots that this node drives, with commas. Empty means all."""
 
 
-def connector(kind: str) -> Callable[[Node, Robot], Driver]:
+def connector(kind: str) -> Connect:
     """A package's `sayso.robots` entry point of that name, or else the built-in one."""
-    connect: Callable[[Node, Robot], Driver]
-    if entries := entry_points(group="sayso.robots", name=kind):
-        connect = next(iter(entries)).load()
-    elif kind in BUILT_IN:
-        connect = importlib.import_module(f"sayso_drivers.hardware.{kind}").connect
-    else:
+    for entry in entry_points(group="sayso.robots", name=kind):
+        return cast(Connect, entry.load())
+    if kind not in BUILT_IN:
         raise BadInput(f"no installed package has a sayso.robots entry point called {kind!r}")
-    return connect
+    return cast(Connect, importlib.import_module(f"sayso_drivers.hardware.{kind}").connect)
 
 
 class HardwareNode:
@@ -71,7 +70,8 @@ class HardwareNode:
         shutdown = Shutdown(self._hosts, self._servers, self._node.get_logger().warning)
         try:
             for robot in self._robots:
-                self._hosts[robot.name] = Host(connector(robot.kind)(self._node, robot))
+                driver = connector(robot.kind)(self._node, robot)
+                self._hosts[robot.name] = Host(await driver if isinstance(driver, Awaitable) else driver)
             self._servers.serve(self._hosts)
             asyncio.get_running_loop().add_signal_handler(signal.SIGINT, shutdown.interrupt)
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, shutdown.terminate)

@@ -14,15 +14,13 @@ from sayso_drivers.driver import Motion
 from sayso_drivers.hardware.device import unless
 from sayso_drivers.hardware.settings import hardware_settings
 from sayso_drivers.hardware.sport import SportLink
-from sayso_drivers.hardware.velocity import tracked_odometry
+from sayso_drivers.hardware.velocity import STOP_REPEATS, tracked_odometry
 from sayso_drivers.quadruped.limits import check_limits
 from sayso_drivers.quadruped.walk import timetable
 from sayso_kinematics import planar
 from sayso_kinematics.quadruped import Stance, quadruped_body
 
 BEYOND_THE_FIRMWARE = (Climb, Push, Posture, Touch)
-STOP_REPEATS = 5
-"""StopMove is sent for at least this many periods, and until the robot is measured to be still."""
 HEADWAY_M = 0.02
 
 
@@ -50,6 +48,7 @@ class SportDriver:
         return (yield from unless(lambda: self._link.fault, self._walk(path)))
 
     def tick(self) -> None:
+        """StopMove is repeated until the robot is measured to be still."""
         if self._stops_left:
             self._link.stop()
             self._stops_left -= self.odometry.still or bool(self.odometry.fault)

@@ -35,14 +35,14 @@ class RealArm(ArmController):
     def unfold(self) -> Ticks:
         """Bring a resting arm to its home. The rest pose is on the joints' limits, where no straight path can start."""
         if self.resting:
-            yield from self._turn_joints(home_joints())
+            yield from self.turn_joints(home_joints())
 
-    def set_down(self) -> Ticks:
-        """Lower any load straight onto whatever is under it. It is let go only once that has been felt."""
+    def set_down(self, lowest: float) -> Ticks:
+        """Lower any load straight onto whatever is under it, as far as `lowest`. Unfelt, it isn't let go."""
         while self.servo.moving:
             yield 0.0
         if self.holding:
-            if not (yield from self.feel_down_to(rig().workspace.z[0])):
+            if not (yield from self.feel_down_to(lowest)):
                 raise Failed(f"I felt no surface to set {spoken(self.holding)} on")
             yield from self.grip(1.0)
         self.servo.trimming = True
@@ -54,9 +54,10 @@ class RealArm(ArmController):
 
     def fold(self) -> Ticks:
         """From its home to rest."""
-        yield from self._turn_joints(self._settings.rest)
+        yield from self.turn_joints(self._settings.rest)
 
-    def _turn_joints(self, goal: Joints) -> Ticks:
+    def turn_joints(self, goal: Joints) -> Ticks:
+        """Turn every joint evenly to its goal, whatever line the hand then takes."""
         while self.servo.moving:
             yield 0.0
         start = self.servo.setpoint

@@ -41,10 +41,20 @@ class Go2Settings:
 
 
 @dataclass(frozen=True)
+class BaseSettings:
+    fitted: tuple[Literal["arm", "lift", "head"], ...]
+    stamped: bool
+    scanner: tuple[float, float, float]
+    nav2: bool
+    nav2_handover: PositiveFloat
+
+
+@dataclass(frozen=True)
 class HardwareSettings:
     yam: YamSettings
     velocity: VelocitySettings
     go2: Go2Settings
+    base: BaseSettings
 
 
 def hardware_settings() -> HardwareSettings:

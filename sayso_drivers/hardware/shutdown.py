@@ -1,5 +1,6 @@
 """How the hardware node ends without dropping anything: hold, stow, and only then let go."""
 
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -7,6 +8,9 @@ from sayso_core.primitives.base import Primitive
 from sayso_drivers.hardware.device import Powered
 from sayso_drivers.host import Host, Job
 from sayso_drivers.servers import DriverServers
+
+SAME_PRESS_S = 1.0
+"""Interrupts this close count as one: `ros2 launch` may repeat the terminal's, and an alarmed person presses twice."""
 
 
 @dataclass(frozen=True)
@@ -21,13 +25,13 @@ class Shutdown:
         self._hosts, self._servers, self._tell = hosts, servers, tell
         self._ending = False
         self._stowing: dict[str, Job] = {}
-        self._stop_count = 0
+        self._stop_count, self._held_at = 0, 0.0
 
     def interrupt(self) -> None:
-        if self._ending and not self._stowing:
-            self._stow()
-        else:
+        if self._stowing or not self._ending:
             self._hold()
+        elif time.monotonic() - self._held_at > SAME_PRESS_S:
+            self._stow()
 
     def terminate(self) -> None:
         if not self._stowing:
@@ -59,7 +63,7 @@ class Shutdown:
             self._servers.serve({})
         for name, job in self._stowing.items():
             self._hosts[name].cancel(job, "stopped")
-        self._stowing = {}
+        self._stowing, self._held_at = {}, time.monotonic()
         if self._unstowed():
             self._tell("Stopped, and holding. Press Ctrl-C again to set down any load, park and let go.")
 

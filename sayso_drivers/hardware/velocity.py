@@ -13,6 +13,9 @@ from sayso_kinematics import planar
 from sayso_kinematics.yam.rig import Mount
 from sayso_ros.tracking import follow_poses
 
+STOP_REPEATS = 5
+"""A stop is sent for at least this many periods, in case one is lost."""
+
 
 class Odometry:
     """A robot's own measure of its motion, pinned to the world: first where the scene puts it, then by a tracker."""

@@ -15,7 +15,7 @@ from sayso_drivers.hardware.i2rt_arm import I2rtArm, connect_arm
 from sayso_drivers.hardware.real_arm import RealArm
 from sayso_drivers.hardware.settings import hardware_settings
 from sayso_drivers.yam.pair import PairDriver
-from sayso_kinematics.yam.rig import SIDES
+from sayso_kinematics.yam.rig import SIDES, rig
 
 
 class RealPair(PairDriver):
@@ -39,7 +39,7 @@ class RealPair(PairDriver):
     def stow(self) -> Motion:
         for side, arm in self._real.items():
             if not arm.stowed:
-                yield from arm.set_down()
+                yield from arm.set_down(rig().workspace.z[0])
                 yield from super().begin(arm.way_home(side))
                 yield from arm.fold()
         return None

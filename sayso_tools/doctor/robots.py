@@ -8,9 +8,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from sayso_core.world import Robot, World
+from sayso_drivers.hardware.fittings import JOINTS_TOPIC
 from sayso_drivers.hardware.i2rt_arm import I2RT
 from sayso_drivers.hardware.settings import hardware_settings
 from sayso_drivers.hardware.sport import STATE_TOPIC, UNITREE
+from sayso_drivers.hardware.wheels import ODOMETRY_TOPIC
 from sayso_kinematics.yam.rig import SIDES
 from sayso_ros.loop import open_node, until
 from sayso_ros.tracking import tracker_topic
@@ -37,10 +39,14 @@ def _checks_of(robot: Robot, namespace: str) -> Iterator[Check]:
         fix = f"source Unitree's setup.sh, which selects Cyclone DDS and the robot's interface; {WIDER}"
         yield partial(_published, STATE_TOPIC, namespace, fix)
     else:
-        yield partial(_package, "i2rt", I2RT)
-        yield from (partial(_can_channel, arm) for arm in (SIDES if robot.kind == "yam_pair" else ("arm",)))
+        fitted = hardware_settings().base.fitted
+        arms = SIDES if robot.kind == "yam_pair" else ("arm",) if "arm" in fitted else ()
+        yield from [partial(_package, "i2rt", I2RT)] if arms else []
+        yield from (partial(_can_channel, arm) for arm in arms)
         if robot.kind == "carrier":
-            yield partial(_published, "odom", namespace, f"start the base's own driver; {WIDER}")
+            yield partial(_published, ODOMETRY_TOPIC, namespace, f"start the base's own driver; {WIDER}")
+        if robot.kind == "carrier" and fitted:
+            yield partial(_published, JOINTS_TOPIC, namespace, "remap the lift's and the head's joint states to it")
 
 
 def _entry_point(kind: str) -> str:

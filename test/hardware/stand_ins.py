@@ -1,7 +1,11 @@
 """Local nodes that speak for robots which aren't here. They move at once as commanded, with no physics."""
 
 import json
+import math
 import time
+
+from geometry_msgs.msg import Twist
+from nav_msgs.msg import Odometry
 
 from sayso_kinematics import planar
 
@@ -31,14 +35,11 @@ class Rover:
     def __init__(self, node):
         self.x, self.y, self.yaw = 5.0, -3.0, 1.0
         self.velocity = (0.0, 0.0, 0.0)
-        self.deaf = self.silent = False
-        self.changed_at = time.time()
+        self.silent = False
         node.create_timer(PERIOD_S, self._step)
 
     def take(self, forward, left, turn):
-        velocity = (0.0, 0.0, 0.0) if self.deaf else (forward, left, turn)
-        if velocity != self.velocity:
-            self.velocity, self.changed_at = velocity, time.time()
+        self.velocity = forward, left, turn
 
     def _step(self):
         forward, left, turn = self.velocity
@@ -70,3 +71,18 @@ class Go2(Rover):
             self.take(*(float(json.loads(request.parameter)[axis]) for axis in "xyz"))
         elif self.requests[-1] == 1003:
             self.take(0.0, 0.0, 0.0)
+
+
+class Base(Rover):
+    def __init__(self, node):
+        self._publisher = node.create_publisher(Odometry, "odom", 10)
+        node.create_subscription(Twist, "cmd_vel", lambda twist: self.take(twist.linear.x, 0.0, twist.angular.z), 10)
+        super().__init__(node)
+
+    def report(self):
+        message = Odometry()
+        pose, twist = message.pose.pose, message.twist.twist
+        pose.position.x, pose.position.y = self.x, self.y
+        pose.orientation.z, pose.orientation.w = math.sin(self.yaw / 2), math.cos(self.yaw / 2)
+        twist.linear.x, _, twist.angular.z = self.velocity
+        self._publisher.publish(message)

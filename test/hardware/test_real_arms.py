@@ -4,6 +4,7 @@ import asyncio
 import random
 import signal
 import threading
+import time
 from types import SimpleNamespace
 
 import mujoco
@@ -15,8 +16,9 @@ from sayso_core.errors import SaysoError
 from sayso_core.plan import Step
 from sayso_core.primitives.arm import MoveArm
 from sayso_core.scene import build_scene
+from sayso_drivers.hardware import shutdown
 from sayso_drivers.hardware.i2rt_arm import I2rtArm, connect_arm
-from sayso_drivers.hardware.shutdown import Stow
+from sayso_drivers.hardware.shutdown import SAME_PRESS_S, Shutdown, Stow
 from sayso_drivers.hardware.yam_pair import RealPair, connect
 from sayso_drivers.host import Host, Job
 from sayso_kinematics.yam.chain import JOINT_LIMITS, forward
@@ -152,6 +154,26 @@ def test_two_arms_on_one_channel_are_refused(configure):
         connect(None, ARMS)
 
 
+def test_a_double_press_only_holds_and_a_third_press_stops_the_parking(i2rt, monkeypatch):
+    host, stop = Host(connect(None, ARMS)), SimpleNamespace(count=0, stop=lambda: None)
+    finish(host, host.start(MOVE))
+    ending = Shutdown({"arms": host}, SimpleNamespace(stop=stop, serve=lambda _: None), print)
+    ending.interrupt()
+    ending.interrupt()
+    assert not host.jobs
+    monkeypatch.setattr(shutdown, "SAME_PRESS_S", 0.0)
+    for interrupt in (ending.interrupt, lambda: setattr(stop, "count", 1)):
+        ending.interrupt()
+        assert host.jobs
+        interrupt()
+        assert not ending.finished()
+        assert not host.jobs
+    ending.terminate()
+    while not ending.finished():
+        host.tick()
+    assert host.driver.stowed
+
+
 def test_ctrl_c_holds_and_a_second_one_parks(i2rt, configure, lab):
     configure(yam={"simulate": True, "speed_scale": 1.0})
     with lab(SCENE) as (client, launcher):
@@ -159,6 +181,7 @@ def test_ctrl_c_holds_and_a_second_one_parks(i2rt, configure, lab):
         hardware = launcher.processes["hardware"]
         hardware.send_signal(signal.SIGINT)
         eventually(lambda: "holding" in launcher.log("hardware"))
+        time.sleep(SAME_PRESS_S)
         assert client.run([Step("move_to_point", {"target": [0.3, 0.3, 0.1]})]).state != "done"
         assert client.world.robots["arms"].arms["left"].position == pytest.approx((0.2, 0.325, 0.19), abs=0.01)
         hardware.send_signal(signal.SIGINT)

@@ -1,0 +1,55 @@
+"""The link node: one runs on each computer, and stops the robots when another falls silent.
+
+A person's stop may have to cross the network, so a robot mustn't go on moving once part of that network is gone.
+"""
+
+import asyncio
+import time
+import uuid
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+from rclpy.node import Node
+from rclpy.qos import qos_profile_sensor_data
+from std_msgs.msg import String
+
+from sayso_ros.loop import run_node
+from sayso_ros.parameters import declare
+from sayso_ros.stop import StopState
+
+TOPIC = "link/beats"
+BEAT_S = 0.04
+
+
+@dataclass(frozen=True)
+class Parameters:
+    link_timeout: Annotated[float, Field(gt=2 * BEAT_S)] = 0.25
+    """Seconds of silence from another computer after which the robots are stopped."""
+
+
+async def serve(node: Node) -> None:
+    timeout, stop, own = declare(node, Parameters).link_timeout, StopState(node), node.get_name()
+    silence: dict[str, float] = {}
+
+    def hear(beat: String) -> None:
+        if beat.data != own:
+            silence[beat.data] = 0.0
+
+    beats = node.create_publisher(String, TOPIC, qos_profile_sensor_data)
+    node.create_subscription(String, TOPIC, hear, qos_profile_sensor_data)
+    while True:
+        began = time.monotonic()
+        beats.publish(String(data=own))
+        await asyncio.sleep(BEAT_S)
+        elapsed = min(time.monotonic() - began, 2 * BEAT_S)  # Any more was this process's own stall.
+        for peer in list(silence):
+            silence[peer] += elapsed
+            if silence[peer] > timeout:
+                stop.stop()
+                del silence[peer]
+                node.get_logger().warning(f"Lost contact with {peer}, so the robots were stopped.")
+
+
+def main() -> None:
+    run_node(f"link_{uuid.uuid4().hex[:8]}", serve)

@@ -1,0 +1,99 @@
+import math
+import time
+
+import pytest
+from stand_ins import Go2, eventually, on_loop
+
+from sayso_core.checker import check
+from sayso_core.errors import PlanError
+from sayso_core.plan import Step
+from sayso_core.primitives.quadruped import Walk
+from sayso_core.scene import build_scene
+from sayso_drivers.hardware import quadruped
+from sayso_drivers.hardware.sport import SportLink
+from sayso_drivers.hardware.velocity import Odometry
+from sayso_drivers.host import Host
+from sayso_kinematics import planar
+from sayso_kinematics.yam.rig import Mount
+from sayso_tools.client import Client
+
+SCENE = build_scene({"robots": {"dog": {"kind": "quadruped", "at": [1, 2], "yaw": 90}}})
+DOG = SCENE.robots["dog"]
+DOGLEG = Walk(((1.0, 3.0, 0.0), (1.0, 3.0, 0.0), (0.0, 3.2, 0.0)), (math.pi / 2, math.pi, -3.0))
+STOP_MOVE, MOVE = 1003, 1008
+
+
+class Firmware:
+    """A SportLink with the robot behind it, in simulated time. It lags, and ignores Move for a while."""
+
+    fault = ""
+
+    def __init__(self, deaf_s=0.0, wall_y=math.inf):
+        self.odometry, self.deaf_s, self.wall_y = Odometry(DOG), deaf_s, wall_y
+        self.pose, self.velocity, self.wanted, self.fastest = Mount(0, 0, 0, 0), [0.0] * 3, (0, 0, 0), 0.0
+
+    def balance(self):
+        pass
+
+    def move(self, *velocity):
+        self.wanted = velocity if self.deaf_s <= 0 else (0, 0, 0)
+        self.fastest = max(self.fastest, velocity[0])
+
+    def stop(self):
+        self.wanted = (0, 0, 0)
+
+    def run(self, primitive):
+        host = Host(quadruped.SportDriver(DOG, self))
+        job, period = host.start(primitive), host.driver.period
+        while host.busy:
+            self.odometry.report(self.pose, math.hypot(*self.velocity[:2]), self.velocity[2])
+            host.tick()
+            self.deaf_s -= period
+            self.velocity = [
+                now + (wanted - now) * 0.15 for now, wanted in zip(self.velocity, self.wanted, strict=True)
+            ]
+            x, y = planar.to_world(self.pose, self.pose.yaw, [each * period for each in self.velocity])
+            self.pose = Mount(min(x, self.wall_y - DOG.position[1]), y, 0, self.pose.yaw + self.velocity[2] * period)
+        return job, host.driver.state()
+
+
+@pytest.mark.parametrize("deaf_s", [0, 10])
+def test_it_arrives_by_measured_motion_even_if_move_is_ignored_at_first(deaf_s):
+    firmware = Firmware(deaf_s)
+    job, dog = firmware.run(DOGLEG)
+    assert job.failure is None
+    assert dog.position == pytest.approx(DOGLEG.path[-1], abs=0.04)
+    assert planar.wrap(dog.yaw + 3.0) == pytest.approx(0, abs=0.08)
+    assert firmware.fastest <= 0.4
+
+
+@pytest.mark.parametrize(("trouble", "cause"), [({"deaf_s": 99}, "didn't respond"), ({"wall_y": 2.5}, "in my way")])
+def test_no_headway_is_a_failure_and_ends_in_a_stop(trouble, cause):
+    firmware = Firmware(**trouble)
+    assert cause in str(firmware.run(DOGLEG)[0].failure)
+    assert firmware.wanted == (0, 0, 0)
+
+
+def test_what_the_firmware_lacks_is_refused_unless_the_lab_supplies_it(configure):
+    def rear():
+        return check(SCENE.with_robot(quadruped.SportDriver(DOG, Firmware()).state()), [Step("stand_up")])
+
+    with pytest.raises(PlanError, match="can't posture"):
+        rear()
+    configure(go2={"supplied": ["posture"]})
+    assert rear().after.robots["dog"].posture == "reared"
+
+
+def test_the_link_stops_a_robot_whose_caller_stalls_and_reports_its_faults(peers):
+    with Client() as client:
+        go2, link = on_loop(client, Go2), on_loop(client, SportLink, Odometry(DOG))
+        eventually(lambda: not link.fault)
+        assert link.odometry.pose == pytest.approx((1, 2, 0, math.pi / 2))
+        eventually(lambda: link.move(0.2, 0.0, 0.0) or time.sleep(0.05) or link.odometry.pose.y > 2.05)
+        eventually(lambda: go2.requests[-1] == STOP_MOVE)
+        assert set(go2.requests) == {MOVE, STOP_MOVE}
+        assert link.odometry.pose.x == pytest.approx(1, abs=1e-3)
+        go2.mode = 5
+        eventually(lambda: "lying down" in link.fault)
+        go2.silent = True
+        eventually(lambda: "silent" in link.fault)
