@@ -1,31 +1,32 @@
 """What the conversation has established: what "it" is, the last task, and the open question."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from llm_planner.config import config
 from llm_planner.errand import Errand
 from llm_planner.grounding.matching import names_nothing
 from llm_planner.grounding.selection import Ambiguous, Focus, Selector
-from llm_planner.request import Arrange, Description, Go, Handle, Put, Request, Step, Task
+from llm_planner.request import Arrange, Description, Go, Handle, Put, Step, Task
 from llm_planner.wording import MAX_NAMED, called
 from sayso_core.errors import Infeasible
 from sayso_core.names import listed
+from sayso_core.reports import Outcome
 from sayso_core.world import Thing
 
 
 @dataclass(frozen=True)
 class Pending:
-    """A question that was put. `subject` goes ahead on a yes, or once the ambiguity is settled."""
+    """A question that was put: a read-back, or which thing an errand means."""
 
     words: str
-    subject: Errand | Request
-    ambiguity: Ambiguous | None = None
-    read_back: bool = False
-    """Whether the subject has yet to be read back, once the ambiguity is settled."""
-    confirms: object = None
-    """What a yes agrees to. If the errand would now do anything else, the question is put again."""
+    on_yes: Callable[[Any], Awaitable[Outcome]] | None = None
+    """Given the turn that says yes."""
+    choosing: tuple[Errand, Ambiguous] | None = None
+    unsure: bool = False
+    """Whether the errand must still be read back, once the choice is made."""
     asked_at: float = field(default_factory=lambda: time.monotonic())
 
 
@@ -73,18 +74,7 @@ def chosen(selector: Selector, ambiguity: Ambiguous, choice: Description) -> lis
 
 def corrected(selector: Selector, task: Task, choice: Description) -> Task:
     """The task after "no, the blue one": the choice replaces the description that it is most like."""
-    if (
-        len(task.steps) > 1
-        and isinstance(task.steps[0], Handle)
-        and task.steps[0].do == "mention"
-        and len(task.steps) == 2
-    ):
-        options = [
-            _options(task.steps[0], choice),
-            _options(task.steps[1], choice)[len(getattr(task.steps[1], "things", ())) :],
-        ]
-    else:
-        options = [_options(step, choice) for step in task.steps]
+    options = [_options(step, choice) for step in task.steps]
     scored = [
         (_likeness(selector, old, new, is_place), index, step)
         for index, found in enumerate(options)

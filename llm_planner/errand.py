@@ -11,7 +11,7 @@ from llm_planner.grounding.search import next_look
 from llm_planner.grounding.selection import Absent, Focus, Selector
 from llm_planner.memory import Memory
 from llm_planner.ports import Rehearsal
-from llm_planner.request import Act, Arrange, Description, Go, Handle, If, Put, Repeat, Routine, Step, Task, Wait
+from llm_planner.request import Act, Call, If, Repeat, Routine, Step, Task, Wait
 from llm_planner.task import Task as Work
 from sayso_core.errors import Failed, Infeasible
 from sayso_core.goals import Constraints, Held, RobotAt, subjects
@@ -61,7 +61,7 @@ class Errand:
     def preview(self, world: World) -> Preview | None:
         """The preview of an errand that is one job, which needs no rehearsal to be grounded. Raises Infeasible."""
         trial, doubts = self._copy(), list[str]()
-        if not trial.agenda or isinstance(trial.agenda[0], If | Repeat | Wait) or trial._look(world):
+        if not trial.agenda or _is_late(trial.agenda[0]) or trial._look(world):
             return None
         job = trial._next_job(world, doubts)
         return Preview((job,), job_words(world, job), frozenset(doubts), False) if len(trial.agenda) == 1 else None
@@ -71,7 +71,7 @@ class Errand:
         trial, robots = self._copy(), Rehearsal(world)
         work, doubts = Work(robots, "", lambda event: None), list[str]()
         words: list[str] = []
-        while trial.agenda and not isinstance(trial.agenda[0], If | Repeat | Wait) and not trial._look(robots.world):
+        while trial.agenda and not _is_late(trial.agenda[0]) and not trial._look(robots.world):
             job = trial._next_job(robots.world, doubts)
             words.append(job_words(robots.world, job))
             await trial._do(job, work)
@@ -83,6 +83,8 @@ class Errand:
             await trial._walk(work, doubts, rehearsing=True)
         except Failed as failure:
             raise Infeasible(str(failure)) from failure
+        if _has_formulas(agenda):  # Numbers are easier to listen to.
+            words = [job_words(world, job) for job in trial.finished]
         return Preview(agenda, ", then ".join(filter(None, words)), frozenset(doubts))
 
     async def run(self, work: Work) -> None:
@@ -126,7 +128,9 @@ class Errand:
                 selector = Selector(world, self.memory, self.focus, doubts)
                 self.agenda[:1] = _unfolded(first, selector)
                 if isinstance(first, If):
-                    self.focus = replace(self.focus, things=places.about(selector, first.condition) or self.focus.things)
+                    self.focus = replace(
+                        self.focus, things=places.about(selector, first.condition) or self.focus.things
+                    )
             else:
                 before = list(self.agenda)
                 job = self._next_job(world, doubts)
@@ -199,71 +203,11 @@ class Errand:
         return replace(self, agenda=list(self.agenda), finished=[])
 
 
-def expanded(steps: Sequence[Step], routines: dict[str, Task]) -> Task:
-    """The steps with routines written out, and "take it" left out where it is then put somewhere."""
-    written: list[Step] = []
-    avoid: list[Description] = []
-
-    def inner(nested: Sequence[Step]) -> tuple[Step, ...]:
-        task = expanded(nested, routines)
-        avoid.extend(task.avoid)
-        return task.steps
-
-    for step, following in zip(steps, [*steps[1:], None], strict=False):
-        if isinstance(step, Routine):
-            if step.name not in routines:
-                raise Infeasible(f'I know no routine "{step.name}"' if step.name else "there is nothing to do again")
-            written += routines[step.name].steps
-            avoid += routines[step.name].avoid
-        elif isinstance(step, If):
-            written.append(step.model_copy(update={"then": inner(step.then), "otherwise": inner(_contrasted(step))}))
-        elif isinstance(step, Repeat):
-            written.append(step.model_copy(update={"steps": inner(step.steps)}))
-        elif isinstance(step, Handle) and step.do in ("take", "fetch", "remove", "find") and _moves_it_on(following):
-            written.append(Handle(do="mention", things=step.things))
-            assert isinstance(following, Act)
-            agent = {"robot": following.robot or step.robot, "arm": following.arm or step.arm}
-            steps = [following.model_copy(update=agent) if each is following else each for each in steps]
-            return _then(written, avoid, expanded(steps[steps.index(step) + 1 :], routines))
-        else:
-            written.append(step)
-    return _then(written, avoid, Task())
-
-
 def job_words(world: World, job: Job) -> str:
     """A job as an order."""
     calls = ", then ".join(wording.call_words(call.action, call.params) for call in job.calls)
     words = wording.goals_words(world, job.goals, as_order=True) or calls
     return words and words + wording.agent_words(job.constraints.robot, job.constraints.arm)
-
-
-def _then(steps: list[Step], avoid: list[Description], later: Task) -> Task:
-    if _size([*steps, *later.steps]) > config().max_jobs:
-        raise Infeasible(f"that takes more than my limit of {config().max_jobs} steps")
-    return later.model_copy(update={"steps": (*steps, *later.steps), "avoid": (*avoid, *later.avoid)})
-
-
-def _size(steps: Sequence[Step]) -> int:
-    """How many steps are certain to be walked, at most."""
-    return sum(
-        (1 + _size(step.steps)) * (1 if step.until else step.times) if isinstance(step, Repeat)
-        else 1 + _size((*step.then, *step.otherwise)) if isinstance(step, If)
-        else 1
-        for step in steps
-    )  # fmt: skip
-
-
-def _contrasted(step: If) -> Sequence[Step]:
-    """In "put the pear on the plate, otherwise put it in the bowl", "it" is the pear."""
-    if step.then and step.otherwise and isinstance(step.then[0], Put | Handle) and _moves_it_on(step.otherwise[0]):
-        return step.otherwise[0].model_copy(update={"things": step.then[0].things}), *step.otherwise[1:]
-    return step.otherwise
-
-
-def _moves_it_on(step: Step | None) -> bool:
-    puts = isinstance(step, Arrange) or (isinstance(step, Put) and step.place is not None and step.place.kind != "back")
-    hands = isinstance(step, Handle) and step.do in ("fetch", "discard", "deliver", "take")
-    return (puts or hands) and not isinstance(step, Go) and getattr(step, "things")[0].pronoun in ("it", "them")  # noqa: B009
 
 
 def _unfolded(step: If | Repeat, selector: Selector) -> Sequence[Step]:
@@ -277,7 +221,18 @@ def _unfolded(step: If | Repeat, selector: Selector) -> Sequence[Step]:
 
 
 def _only_calls(job: Job, step: Step) -> bool:
-    return bool(job.calls) and step.do == "call"
+    return bool(job.calls) and isinstance(step, Call) and not _is_late(step)
+
+
+def _is_late(item: Job | Step) -> bool:
+    """Whether it can only be grounded when it is reached."""
+    return isinstance(item, If | Repeat | Wait) or (isinstance(item, Call) and bool(item.formulas))
+
+
+def _has_formulas(steps: Sequence[Job | Step]) -> bool:
+    return any(
+        step.condition.formula if isinstance(step, If) else isinstance(step, Call) and step.formulas for step in steps
+    )
 
 
 def _joined(first: Job, second: Job) -> Job | None:

@@ -9,11 +9,9 @@ from importlib.metadata import entry_points
 from typing import Any
 
 from llm_planner.confirmation import is_confirmed
-from llm_planner.grounding.selection import Focus, Selector
 from llm_planner.grounding.vocabulary import vocabulary
-from llm_planner.memory import Memory
 from llm_planner.models import embedded
-from llm_planner.models.chat import Chat
+from llm_planner.models.chat import Chat, client_library
 from llm_planner.models.endpoint import Endpoint, ModelError, chosen_endpoint
 from llm_planner.phrasebook.sentences import parse
 from llm_planner.phrasebook.words import split
@@ -21,7 +19,6 @@ from llm_planner.ports import Settings
 from llm_planner.request import Answer, Control, Request
 from llm_planner.schemes.base import Scheme, Situation
 from sayso_core.errors import BadInput, unknown
-from sayso_core.world import World
 
 OnCall = Callable[[dict[str, object]], None]
 SCHEMES = {
@@ -33,7 +30,6 @@ SCHEMES = {
     "staged-no-coder": "llm_planner.schemes.staged:without_coder",
 }
 """Installed packages add their own through the entry point group `sayso.schemes`."""
-WORLD_POLL_S = 0.5
 
 
 @dataclass
@@ -58,7 +54,9 @@ class Interpreter:
             raise BadInput(f"the model {settings.model!r} needs a base URL, such as https://api.openai.com/v1")
         if not (self.has_model or settings.phrasebook):
             raise BadInput("with no model and no phrasebook, nothing can be understood")
-        self._scheme = _scheme_loader(settings.scheme)
+        if settings.scheme == "guided" and not self._endpoint:
+            raise BadInput("the guided scheme needs a model that sees: give its base URL and name")
+        self._scheme = _scheme_loader("request" if settings.scheme == "guided" else settings.scheme)
         self._draft: _Thought | None = None
         self._warming: asyncio.Task[None] | None = None
 
@@ -92,10 +90,10 @@ class Interpreter:
             self._draft.readings.cancel()
         self._draft = None
 
-    def warm_up(self, world: Callable[[], World]) -> None:
-        """Load the embedded model and let it read the scene. One that isn't downloaded yet waits until it is needed."""
-        if self.has_model and self._endpoint is None and embedded.is_prepared(self.settings.model):
-            self._warming = asyncio.create_task(self._warm(world))
+    def warm_up(self) -> None:
+        """Load the model in the background. An embedded one that isn't downloaded yet waits until it is needed."""
+        if self.has_model and (self._endpoint or embedded.is_prepared(self.settings.model)):
+            self._warming = asyncio.create_task(self._warm())
 
     def close(self) -> None:
         self.drop_draft()
@@ -112,16 +110,10 @@ class Interpreter:
         thought.readings.add_done_callback(lambda task: task.cancelled() or task.exception())  # A draft may go unread.
         return thought
 
-    async def _warm(self, world: Callable[[], World]) -> None:
-        from llm_planner.schemes import terse
-
+    async def _warm(self) -> None:
         with suppress(ModelError):  # The first command that needs the model will meet this again, and report it.
             await self._connect()
-            while not world().robots:
-                await asyncio.sleep(WORLD_POLL_S)
-            await self.chat().complete(
-                terse.messages(Situation("", Selector(world(), Memory(), Focus()))), max_tokens=1
-            )
+            await client_library()
 
     def _connect(self) -> Awaitable[Endpoint]:
         return asyncio.sleep(0, self._endpoint) if self._endpoint else embedded.endpoint(self.settings.model)
@@ -140,7 +132,7 @@ def _scheme_loader(name: str) -> Callable[[], Scheme]:
         return lambda: _typed(getattr(importlib.import_module(module), function))
     installed = entry_points(group="sayso.schemes")
     if name not in installed.names:
-        raise BadInput(unknown("scheme", name, [*SCHEMES, *installed.names]))
+        raise BadInput(unknown("scheme", name, [*SCHEMES, "guided", *installed.names]))
     return lambda: _typed(installed[name].load())
 
 

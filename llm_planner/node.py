@@ -39,7 +39,12 @@ class PlannerNode:
         self._tasks: set[asyncio.Task[Outcome]] = set()
         self._door = asyncio.Lock()
         """Keeps commands in their order while they wait for the other nodes."""
-        self.planner = Planner(self.robots, declare(node, Settings), self._emit, home_dir())
+        settings, senses = declare(node, Settings), None
+        if settings.scheme == "guided":
+            from llm_planner.guided.senses import RosSenses
+
+            senses = RosSenses(node)
+        self.planner = Planner(self.robots, settings, self._emit, home_dir(), senses)
         topics.TEXT.subscribe(node, self._receive_text)
         topics.HEARING.subscribe(node, self._receive_hearing)
         ActionServer(

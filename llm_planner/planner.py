@@ -1,15 +1,17 @@
 """The cognitive planner: takes commands, and gives each exactly one outcome.
 
-It keeps commands in order, and lets questions and stops pass them. `Turn` handles each one.
+It keeps commands in order, and lets questions and stops pass them. `handling` deals with each one.
 """
 
 import asyncio
 import logging
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from llm_planner.config import config
 from llm_planner.dialogue import Dialogue
+from llm_planner.handling import conversation
 from llm_planner.interpreter import Interpreter
 from llm_planner.memory import MemoryStore
 from llm_planner.phrasebook.sentences import is_stop
@@ -18,12 +20,19 @@ from llm_planner.turn import Desk, Turn
 from sayso_core.errors import SaysoError
 from sayso_core.reports import Outcome
 
+if TYPE_CHECKING:
+    from llm_planner.guided.trial import Senses
+
 
 class Planner:
     """With no `home`, nothing that it is told to remember is stored. Raises BadInput for wrong settings."""
 
-    def __init__(self, robots: Robots, settings: Settings, emit: Emit, home: Path | None) -> None:
-        self._desk = Desk(robots, settings, emit, MemoryStore(home), Interpreter(settings), self._interrupt)
+    def __init__(
+        self, robots: Robots, settings: Settings, emit: Emit, home: Path | None, senses: "Senses | None" = None
+    ) -> None:
+        store, interpreter = MemoryStore(home), Interpreter(settings)
+        self._desk = Desk(robots, settings, emit, home, senses, store, interpreter, self._interrupt)
+        self._stops = 0
         self._turns: dict[Turn, asyncio.Task[Outcome]] = {}
 
     @property
@@ -37,7 +46,7 @@ class Planner:
 
     def answers(self, text: str) -> bool:
         """Whether the words answer the open question."""
-        return bool(self.question) and Turn(self._desk, Command(text)).answers_the_question()
+        return bool(self.question) and conversation.answers_the_question(Turn(self._desk, Command(text)))
 
     async def handle(self, command: Command) -> Outcome:
         desk = self._desk
@@ -50,7 +59,7 @@ class Planner:
             return turn.end("stopped", "stopped")
         if len(self._turns) > config().max_queued_commands:
             return turn.end("refused", f"I already have {config().max_queued_commands} commands waiting")
-        self._turns[turn] = handling = asyncio.create_task(turn.take())
+        self._turns[turn] = handling = asyncio.create_task(conversation.take(turn))
         try:
             await asyncio.wait([handling])
         finally:
@@ -66,21 +75,26 @@ class Planner:
     def prepare(self, draft: str) -> None:
         """Think about what has been said so far. Nothing moves and nothing is said."""
         with suppress(SaysoError):  # The finished sentence will meet the same trouble, and report it.
-            Turn(self._desk, Command(draft)).think_ahead()
+            turn, desk = Turn(self._desk, Command(draft)), self._desk
+            wanted = len(draft) <= config().max_command_characters and desk.settings.scheme != "guided"
+            if wanted and not desk.thinking.locked() and not turn.plain_readings():
+                desk.interpreter.think_ahead(turn.situation())
+            else:
+                desk.interpreter.drop_draft()
 
     def stop(self) -> None:
         """End every command that is running, thinking or waiting, and void the open question."""
         desk = self._desk
         desk.dialogue.asked = None
         desk.interpreter.drop_draft()
-        desk.stops += 1
+        self._stops += 1
         for turn, handling in self._turns.items():
             if not turn.interrupting:
                 handling.cancel()
 
     def warm_up(self) -> None:
         """Load the model in the background."""
-        self._desk.interpreter.warm_up(lambda: self._desk.robots.world)
+        self._desk.interpreter.warm_up()
 
     def close(self) -> None:
         self.stop()
@@ -91,11 +105,11 @@ class Planner:
         desk, turn.interrupting = self._desk, True
         others = [handling for other, handling in self._turns.items() if other is not turn]
         self.stop()
-        expected = desk.stops + 1  # `halt` comes back here as one more.
+        expected = self._stops + 1  # `halt` comes back here as one more.
         try:
             await desk.robots.halt()
             if others:
                 await asyncio.wait(others)
         finally:
             turn.interrupting = False
-        return desk.stops <= expected
+        return self._stops <= expected

@@ -1,12 +1,12 @@
 """Chooses among the readings of a sentence, by trying each against the world."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from llm_planner.errand import Errand, Preview
+from llm_planner.grounding.jobs import Job
 from llm_planner.grounding.places import Unsafe
 from llm_planner.grounding.selection import Absent, Ambiguous
-from llm_planner.request import Task
 from sayso_core.errors import Infeasible
 from sayso_core.world import World
 
@@ -23,25 +23,28 @@ class Reading:
 
     @property
     def rank(self) -> tuple[int, int]:
-        """Lower is better. A reading whose words all ground, though it can't be done, beats a loose one."""
+        """Lower is better: exact, ambiguous, loose, impossible, absent. One that could hurt someone settles it."""
         if self.preview:
             return (2, len(self.preview.doubts)) if self.preview.doubts else (0, 0)
         if isinstance(self.trouble, Absent):
             return 4, not self.trouble.certain
-        return (-1 if isinstance(self.trouble, Unsafe) else 1 if isinstance(self.trouble, Ambiguous) else 3), 0
+        if isinstance(self.trouble, Ambiguous):
+            return (2, self.trouble.doubts + 1) if self.trouble.doubts else (1, 0)
+        return (-1 if isinstance(self.trouble, Unsafe) else 3), 0
 
 
-async def best_reading(tasks: Sequence[Task], errand_for: Callable[[Task], Errand], world: World) -> Reading:
-    readings = [await _tried(errand_for(task), world) for task in tasks]
+async def best_reading(errands: Sequence[Errand], world: World) -> Reading:
+    readings = [await _tried(errand, world) for errand in errands]
     best = min(readings, key=lambda reading: reading.rank)
-    meanings = {
-        each.preview.meaning for each in readings if each.rank == best.rank and each.preview and each.preview.grounded
-    }
-    return replace(best, contested=len(meanings) > 1)
+    rivals = [each.preview for each in readings if each.rank == best.rank and each.preview and each.preview.grounded]
+    return replace(best, contested=len({preview.words for preview in rivals}) > 1)
 
 
-def is_misread(reading: Reading) -> bool:
-    """Whether the trouble may lie in a word that a model would understand."""
+def is_misread(reading: Reading, world: World) -> bool:
+    """Whether a model might do better: a word matches nothing, or a loose match leaves nothing to do."""
+    if reading.preview and reading.preview.doubts and reading.preview.grounded:
+        jobs = [job for job in reading.preview.agenda if isinstance(job, Job)]
+        return all(job.goals and all(goal.holds(world) for goal in job.goals) for job in jobs)
     return isinstance(reading.trouble, Absent) and not reading.trouble.certain
 
 

@@ -7,9 +7,12 @@ The docstrings and field descriptions here are also the schema that a model is g
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic.json_schema import SkipJsonSchema
 
 MAX_REPEATS = 100
-MAX_STEPS = 50
+MAX_STEPS = 100
+GIVE_UP = "give_up"
+"""In a staged plan, the call that ends a branch in which the task can't be done."""
 
 Pronoun = Literal["it", "them", "other", "me", "here", "there"]
 RelationKind = Literal[
@@ -52,6 +55,8 @@ class Condition(Part):
     place: Relation | None = None
     state: Literal["on", "off", "open", "closed", "empty"] | None = None
     negated: bool = False
+    formula: SkipJsonSchema[str] = ""
+    """In a staged plan, a comparison that is the whole condition."""
 
 
 class Act(Part):
@@ -104,6 +109,8 @@ class Call(Act):
     do: Literal["call"] = "call"
     action: str
     params: dict[str, JsonValue] = {}
+    formulas: SkipJsonSchema[dict[str, tuple[str, ...]]] = {}
+    """In a staged plan, the parameters that are positions to be worked out."""
 
 
 class If(Part):

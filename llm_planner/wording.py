@@ -40,6 +40,8 @@ def relation_words(relation: Relation) -> str:
 
 
 def condition_words(condition: Condition) -> str:
+    if condition.formula:
+        return condition.formula
     predicate = relation_words(condition.place) if condition.place else condition.state or "there"
     return f"{description_words(condition.thing)} is {'not ' * condition.negated}{predicate}"
 
@@ -56,7 +58,7 @@ def step_words(step: Step) -> str:
     if isinstance(step, Wait):
         return f"wait until {condition_words(step.until)}"
     if isinstance(step, Call):
-        words = call_words(step.action, step.params)
+        words = call_words(step.action, step.params | step.formulas)
     elif isinstance(step, Go):
         words = f"go {relation_words(step.place)}"
     elif isinstance(step, Put | Handle | Arrange):

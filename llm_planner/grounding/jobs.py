@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from llm_planner.config import config
+from llm_planner.formula import evaluate
 from llm_planner.grounding import places, spatial
 from llm_planner.grounding.selection import Absent, Selector
-from llm_planner.request import Arrange, Call, Description, Go, Handle, Put, Relation, Wait
+from llm_planner.request import GIVE_UP, Arrange, Call, Description, Go, Handle, Put, Relation, Wait
 from sayso_core.errors import Infeasible
 from sayso_core.goals import Constraints, Goal, Held, InLine, InState, Near, On, Pressed
 from sayso_core.names import fold, spoken
@@ -50,13 +51,20 @@ class Grounder:
             }
             return Job(calls=(Step("wait_until", params),), things=places.about(self.selector, step.until))
         if isinstance(step, Call):
-            return Job(calls=(Step(step.action, {**step.params, **({"arm": step.arm} if step.arm else {})}),))
+            return self._call(step)
         if isinstance(step, Go):
             goal, place = places.arrival(self.selector, step.place, step.robot)
             return Job((goal,), place=place)
         if isinstance(step, Put):
             return self._put(step.things, step.place, push=step.push)
         return self._arrange(step) if isinstance(step, Arrange) else self._handle(step)
+
+    def _call(self, call: Call) -> Job:
+        if call.action == GIVE_UP:
+            raise Infeasible(f"the plan's own check found that {call.params.get('reason')}")
+        world = self.selector.world
+        positions = {key: [round(evaluate(each, world), 3) for each in axes] for key, axes in call.formulas.items()}
+        return Job(calls=(Step(call.action, {**call.params, **positions, **({"arm": call.arm} if call.arm else {})}),))
 
     def _movable(
         self, descriptions: Sequence[Description], suits: Callable[[Thing], bool] = lambda _: True

@@ -23,7 +23,8 @@ _IRREGULAR = {
 }
 _PLURAL_ENDINGS = (("([lao])ves", r"\1f"), ("(..)ies", r"\1y"), ("(ss|sh|ch|x|to|go)es", r"\1"), ("(.[^su])s", r"\1"))
 _SOUND_CLASSES = str.maketrans("pvdgcqzm", "bftkkksn", "aeiouyhw")
-SPELLING_LIKENESS = 0.8
+LIKENESS = {"spelling": 0.8, "sound": 0.65}
+"""The share of letters that two words must have in common, and the lower share for two with the same consonants."""
 
 
 @lru_cache(maxsize=4096)
@@ -52,7 +53,7 @@ def sounds_like(heard: str, word: str) -> bool:
         return False
     sounds = {re.sub(r"(.)\1", r"\1", each.translate(_SOUND_CLASSES)) for each in (heard, word)}
     same_sound = len(sounds) == 1 and heard[0] == word[0] and len(sounds.pop()) > 1
-    return same_sound or difflib.SequenceMatcher(None, heard, word).ratio() >= SPELLING_LIKENESS
+    return difflib.SequenceMatcher(None, heard, word).ratio() >= LIKENESS["sound" if same_sound else "spelling"]
 
 
 def _plain(phrase: str) -> Words:

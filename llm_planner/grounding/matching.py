@@ -68,7 +68,8 @@ def fit(noun: str, thing: Thing, surroundings: Iterable[str] = ()) -> Fit:
 def names_nothing(noun: str) -> bool:
     """Whether a phrase has no kind in it, as "the red one" hasn't."""
     said = canonical(noun)
-    return not said or said[-1] in ANYTHING | RANKING or (said[-1] in COLORS and said[-1:] not in lexicon().nouns)
+    only_adjectives = all(word in RANKING or word in COLORS or digits(word).isdigit() for word in said)
+    return (only_adjectives and said[-1:] not in lexicon().nouns) or said[-1] in ANYTHING
 
 
 def is_everyday(noun: str) -> bool:
@@ -123,6 +124,8 @@ def _grade(said: Words, label: Words, own: set[str], fixed: bool) -> Grade:
         return Grade.AKIN
     if words.akin(said, label) or any(words.akin(said, category) for category in categories if fixed):
         return Grade.PARTLY if set(said[:-1]) & own else Grade.AKIN
+    if label in words.categories_of(said):
+        return Grade.AKIN
     if said[-1:] not in words.nouns and sounds_like(said[-1], label[-1]):
         return Grade.SOUND
     return Grade.NONE

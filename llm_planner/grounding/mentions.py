@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
-from llm_planner.grounding.lexicon import canonical, lexicon
+from llm_planner.grounding.lexicon import canonical, digits, lexicon
 from llm_planner.grounding.matching import Grade, fit, names_nothing
 from llm_planner.grounding.selection import Selector
 from llm_planner.phrasebook.nouns import FUNCTION_WORDS
@@ -11,6 +12,9 @@ from llm_planner.phrasebook.words import COMMA, split
 from sayso_core.world import Thing
 
 LONGEST_NOUN = 3
+_PLACE_WORDS = frozenset({"on", "onto", "in", "into", "inside", "to", "at"})
+_SOURCE_WORDS = frozenset({"from", "off", "of", "with", "for", "by", "under", "near", "beside"})
+_DETERMINERS = frozenset({"the", "a", "an", "my", "your", "some", "all", "both", "that", "this", "those", "these"})
 
 
 @dataclass(frozen=True)
@@ -20,30 +24,56 @@ class Mention:
     noun: str
     things: tuple[Thing, ...]
     grade: Grade
+    span: range
+    qualified: bool
+    """A word that isn't understood stands before it."""
+    after_place_word: bool
 
 
 def mentions(selector: Selector, text: str) -> list[Mention]:
     """In the sentence's order. Longer and better fitting runs of words are taken first."""
     words, things = split(text), [thing for thing in selector.everything.values() if thing.kind != "wall"]
+    around = [selector.world.supports(thing.name) for thing in things]
+    absent = lexicon().nouns - lexicon().categories - {("can",)}
     candidates = []
     for start, end in _runs(words):
         noun = " ".join(words[start:end])
-        grades = [fit(noun, thing).grade for thing in things]
+        grades = [fit(noun, thing, supports).grade for thing, supports in zip(things, around, strict=True)]
         best = max(grades)
-        if best >= Grade.KIND or (end - start == 1 and best > Grade.SOUND):
+        if best >= Grade.KIND or (best > Grade.SOUND and (end - start == 1 or canonical(noun) in absent)):
             fitting = tuple(
                 thing for thing, grade in zip(things, grades, strict=True) if grade >= min(best, Grade.KIND)
             )
-            candidates.append((start, end, Mention(noun, fitting, best)))
-        elif canonical(noun) in lexicon().nouns - lexicon().categories and noun != "can":
-            candidates.append((start, end, Mention(noun, (), Grade.NONE)))
-    taken: set[int] = set()
-    found = {}
-    for start, end, mention in sorted(candidates, key=lambda each: (each[0] - each[1], -each[2].grade)):
-        if taken.isdisjoint(range(start, end)):
-            taken.update(range(start, end))
-            found[start] = mention
-    return [found[start] for start in sorted(found)]
+        elif canonical(noun) in absent:
+            fitting, best = (), Grade.NONE
+        else:
+            continue
+        qualified = start > 1 and words[start - 1] not in FUNCTION_WORDS and words[start - 2] in _DETERMINERS
+        placed = _governor(words, start) in _PLACE_WORDS | _SOURCE_WORDS
+        candidates.append(Mention(noun, fitting, best, range(start, end), qualified, placed))
+    found: list[Mention] = []
+    for mention in sorted(candidates, key=lambda each: (-len(each.span), -each.grade)):
+        if all(set(mention.span).isdisjoint(other.span) for other in found):
+            found.append(mention)
+    return sorted(found, key=lambda mention: mention.span.start)
+
+
+def strange_nouns(words: list[str], found: list[Mention]) -> set[str]:
+    """Whether a "thing" or a "place" is spoken of by a phrase in which nothing here is mentioned."""
+    mentioned = {index for mention in found for index in mention.span if mention.things or not mention.after_place_word}
+    roles = set()
+    for start in (index + 1 for index, word in enumerate(words) if word in _DETERMINERS or digits(word).isdigit()):
+        phrase = list(takewhile(lambda word: word == "of" or word not in {*FUNCTION_WORDS, COMMA}, words[start:]))
+        if phrase and mentioned.isdisjoint(range(start, start + len(phrase))) and not names_nothing(" ".join(phrase)):
+            governor = _governor(words, start)
+            roles.add("place" if governor in _PLACE_WORDS else "" if governor in _SOURCE_WORDS else "thing")
+    return roles
+
+
+def _governor(words: list[str], start: int) -> str:
+    """The word that introduces the noun phrase which has a word at `start`."""
+    before = (word for word in reversed(words[:start]) if word in {*FUNCTION_WORDS, COMMA} - _DETERMINERS)
+    return next(before, "")
 
 
 def relevant(selector: Selector, text: str, limit: int) -> list[Thing]:

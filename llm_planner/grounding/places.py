@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from llm_planner.config import config
+from llm_planner.formula import evaluate
 from llm_planner.grounding import spatial
 from llm_planner.grounding.lexicon import canonical
 from llm_planner.grounding.selection import REGIONS, Ambiguous, Selector
@@ -58,6 +59,9 @@ def placed(selector: Selector, things: Sequence[Thing], place: Relation) -> tupl
     if place.kind == "between" and place.second:
         middle = spatial.midpoint(target, destination(selector, place.second, [*things, target]))
         return [AtPoint(thing.name, middle) for thing in things], target.name
+    if place.kind == "to" and not (target.fixed or target.is_container):
+        selector.doubts.append(relation_words(place))
+        place = place.model_copy(update={"kind": "next_to"})
     if place.distance and place.kind in ONTO:
         raise Infeasible(f"I can't tell where {relation_words(place)} is")
     if place.kind in ONTO or (place.kind == "next_to" and target.name not in world.objects):
@@ -116,6 +120,8 @@ def arrival(selector: Selector, place: Relation, robot_name: str | None) -> tupl
 def holds(selector: Selector, condition: Condition) -> bool:
     """Decide a condition against the world as it is."""
     world, description = selector.world, condition.thing
+    if condition.formula:
+        return bool(evaluate(condition.formula, world))
     if description.quantity == "any" or not (condition.place or condition.state):
         where = (condition.place,) if condition.place else ()
         found = selector.exactly(description.model_copy(update={"relations": description.relations + where}))
@@ -135,6 +141,8 @@ def holds(selector: Selector, condition: Condition) -> bool:
 def about(selector: Selector, condition: Condition) -> tuple[str, ...]:
     """The things that a condition speaks of, which "it" then refers to."""
     description = condition.thing
+    if condition.formula:
+        return ()
     if condition.place and description.quantity == "any":
         description = description.model_copy(update={"relations": (*description.relations, condition.place)})
     names = tuple(thing.name for thing in selector.exactly(description, lenient=True))

@@ -6,15 +6,14 @@ from llm_planner.grounding.selection import Selector
 from llm_planner.request import Arrange, Description, Go, Handle, If, Put, Repeat
 from llm_planner.request import Step as RequestStep
 from sayso_core.plan import Step
+from sayso_core.searching import next_place
 
 
 def next_look(selector: Selector, step: RequestStep) -> Step | None:
     """Places that the user named are looked over whole, so that look-alikes are noticed; then any, until it is found."""
     world = selector.world
-    if world.complete or not any(robot.kind == "carrier" for robot in world.robots.values()):
+    if world.complete:
         return None
-    from sayso_core.searching import next_place
-
     for description in _described(step):
         found = selector.exactly(description, lenient=True)
         if description.pronoun or selector.is_furniture(description):

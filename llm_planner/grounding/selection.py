@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import get_args
 
 from llm_planner.grounding import spatial
-from llm_planner.grounding.lexicon import Words, canonical, digits, is_plural, lexicon
+from llm_planner.grounding.lexicon import Words, canonical, is_plural, lexicon
 from llm_planner.grounding.matching import RANKING, Grade, fit, is_everyday, names_nothing
 from llm_planner.memory import Memory
 from llm_planner.request import Description, Relation
@@ -36,9 +36,9 @@ class Absent(Infeasible):
 class Ambiguous(Infeasible):
     """Several things fit a description of one."""
 
-    def __init__(self, description: Description, choices: Sequence[Thing]) -> None:
+    def __init__(self, description: Description, choices: Sequence[Thing], doubts: int = 0) -> None:
         super().__init__(f"{len(choices)} things could be {description_words(description)}")
-        self.description, self.choices = description, choices
+        self.description, self.choices, self.doubts = description, choices, doubts
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ class Selector:
         for prefers in (self._in_focus_place, suits):
             found = [thing for thing in found if prefers(thing)] or found
         if len(found) > 1:
-            raise Ambiguous(description, found)
+            raise Ambiguous(description, found, len(self.doubts))
         return found
 
     def candidates(

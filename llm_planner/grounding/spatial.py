@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from llm_planner.grounding.lexicon import Words
 from sayso_core.goals import DIRECTIONS, Direction
-from sayso_core.regions import viewpoint_yaw
+from sayso_core.searching import facing_yaw
 from sayso_core.world import Thing, World
 from sayso_kinematics import planar
 
@@ -51,7 +51,7 @@ def in_direction(world: World, things: Sequence[Thing], anchors: Sequence[Thing]
         found = {}
         for anchor in anchors:
             for thing in things:
-                x, y = planar.to_local(anchor.position, viewpoint_yaw(world), thing.position)
+                x, y = planar.to_local(anchor.position, facing_yaw(world, anchor), thing.position)
                 along = x * DIRECTIONS[direction][0] + y * DIRECTIONS[direction][1]
                 if along > max(TIE_M, math.hypot(x, y) * math.cos(cone)) and _together(world, thing, anchor):
                     found[thing.name] = thing
@@ -115,11 +115,13 @@ def ranking_key(world: World, things: Sequence[Thing], words: Words) -> Callable
     if "middle" in words and things:
         return lambda thing: sum(math.dist(thing.position, other.position) for other in things)
     headings = [DIRECTIONS[direction] for direction, names in _HEADINGS.items() if set(words) & set(names)]
-    if not headings:
+    if not headings or not things:
         return None
 
+    yaw = facing_yaw(world, things[0])
+
     def behind_the_lead(thing: Thing) -> float:
-        x, y = planar.to_local((0, 0), viewpoint_yaw(world), thing.position)
+        x, y = planar.to_local((0, 0), yaw, thing.position)
         return -sum(x * forward + y * left for forward, left in headings)
 
     return behind_the_lead

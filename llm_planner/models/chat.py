@@ -32,6 +32,8 @@ class ToolCall:
     name: str
     arguments: str
     """JSON, as the model wrote it."""
+    raw: Mapping[str, Any]
+    """The call as it was received. Some providers want it echoed whole."""
 
 
 @dataclass(frozen=True)
@@ -82,17 +84,20 @@ class Chat:
 
     async def complete(
         self,
-        messages: Sequence[Message],
+        messages: Sequence[Message] | str,
         *,
         schema: Mapping[str, Any] | None = None,
         grammar: str = "",
         tools: Sequence[Mapping[str, Any]] = (),
         max_tokens: int | None = None,
     ) -> Reply:
-        """One reply. `grammar` is GBNF, for the embedded model. Raises ModelError."""
+        """One reply. The embedded model also takes a GBNF `grammar`, and a plain text to continue.
+
+        Raises ModelError."""
         endpoint = await self.endpoint()
         provider = endpoint.provider
-        request: dict[str, Any] = {"model": endpoint.model, "messages": list(messages)}
+        request: dict[str, Any] = {"model": endpoint.model}
+        request |= {"prompt": messages} if isinstance(messages, str) else {"messages": list(messages)}
         request[provider.limit_parameter] = max_tokens or config().model.max_reply_tokens
         optional = {
             "temperature": 0 if provider.temperature else None,
@@ -100,13 +105,13 @@ class Chat:
             if schema and provider.schema
             else None,
             "tools": list(tools) or None,
-            "extra_body": {"grammar": grammar} if grammar else None,
+            "grammar": grammar or None,
         }
         request |= {name: value for name, value in optional.items() if value is not None}
         began = time.monotonic()
         body = await _post(endpoint, request)
         reply, usage = _reply(_without_key(body, endpoint))
-        prompt = messages[-1].get("content")
+        prompt = messages.rpartition("\n\n")[2] if isinstance(messages, str) else messages[-1].get("content")
         self.on_call(
             {
                 "prompt": prompt if isinstance(prompt, str) else "",
@@ -119,7 +124,7 @@ class Chat:
 
 
 async def _post(endpoint: Endpoint, request: dict[str, Any]) -> str:
-    openai = await asyncio.to_thread(_import_openai)
+    openai = await client_library()
     limits, failures = config().model, 0
     transport = openai.DefaultAsyncHttpxClient(trust_env=not endpoint.is_local, follow_redirects=False)
     client = openai.AsyncOpenAI(
@@ -130,7 +135,8 @@ async def _post(endpoint: Endpoint, request: dict[str, Any]) -> str:
             pause = FIRST_PAUSE_S * 2**failures
             try:
                 async with asyncio.timeout(limits.timeout_seconds):
-                    return str((await client.chat.completions.with_raw_response.create(**request)).text)
+                    path = "/completions" if "prompt" in request else "/chat/completions"
+                    return str(await client.post(path, body=request, cast_to=str))
             except (TimeoutError, openai.APITimeoutError):
                 trouble = f"the model didn't answer within {limits.timeout_seconds:g} s"
             except (openai.APIConnectionError, UnicodeError):
@@ -148,10 +154,9 @@ async def _post(endpoint: Endpoint, request: dict[str, Any]) -> str:
             await asyncio.sleep(min(pause, LONGEST_PAUSE_S))
 
 
-def _import_openai() -> Any:
-    """It takes a second, during which the event loop must go on."""
-    importlib.import_module("openai.resources.chat")
-    return importlib.import_module("openai")
+async def client_library() -> Any:
+    """`openai` takes a second to import, during which the event loop must go on."""
+    return await asyncio.to_thread(importlib.import_module, "openai")
 
 
 def _withdraw_rejected(request: dict[str, Any], complaint: str) -> bool:
@@ -190,9 +195,9 @@ def _reply(body: str) -> tuple[Reply, object]:
     try:
         completion = json.loads(body)
         choice = completion["choices"][0]
-        message = choice["message"]
+        message = choice.get("message") or {"content": choice["text"]}
         calls = tuple(
-            ToolCall(call.get("id", ""), call["function"]["name"], _as_text(call["function"]["arguments"]))
+            ToolCall(call.get("id", ""), call["function"]["name"], _as_text(call["function"]["arguments"]), call)
             for call in message.get("tool_calls") or ()
         )
         text = _REASONING.sub("", message.get("content") or "").strip()

@@ -9,7 +9,6 @@ import secrets
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
@@ -23,9 +22,9 @@ _servers: dict[str, "Server"] = {}
 
 
 class Server:
-    """`prefix` holds the messages that every prompt begins with. The server reads them once, and keeps that on disk."""
+    """`prefix` is the text that every prompt begins with. The server reads them once, and keeps that on disk."""
 
-    def __init__(self, model: str, prefix: Sequence[dict[str, Any]]) -> None:
+    def __init__(self, model: str, prefix: str) -> None:
         self.ready: Future[Endpoint] = Future()
         self.ready.set_running_or_notify_cancel()  # So that a caller who gives up doesn't cancel it for the rest.
         self.process = subprocess.Popen(
@@ -35,7 +34,7 @@ class Server:
             text=True,
             start_new_session=True,
         )
-        order = {"model": model, "key": secrets.token_urlsafe(24), "prefix": list(prefix)}
+        order = {"model": model, "key": secrets.token_urlsafe(24), "prefix": prefix}
         threading.Thread(target=self._start, args=(order,), daemon=True).start()
 
     def close(self) -> None:
@@ -80,10 +79,10 @@ def prepare(model: str = "") -> None:
 
 def server(model: str = "") -> Server:
     """The running server, started now if there is none or it has died."""
-    from llm_planner.schemes.terse import fixed_messages
+    from llm_planner.schemes.terse import fixed_prompt
 
     if model not in _servers or _servers[model].process.poll() is not None:
-        _servers[model] = Server(model, fixed_messages())
+        _servers[model] = Server(model, fixed_prompt())
     return _servers[model]
 
 

@@ -78,7 +78,7 @@ def _start(path: Path, key: str, folder: Path) -> Any:
     return xllamacpp.Server(options)
 
 
-def _read_prefix(address: str, key: str, prefix: list[dict[str, Any]], model: Path, folder: Path) -> None:
+def _read_prefix(address: str, key: str, prefix: str, model: Path, folder: Path) -> None:
     """Put the fixed prompt in the server's cache: from disk, or else by reading it, which takes many seconds."""
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -93,7 +93,7 @@ def _read_prefix(address: str, key: str, prefix: list[dict[str, Any]], model: Pa
     except urllib.error.HTTPError:
         for stale in folder.glob(f"{model.stem}.*.prefix"):
             stale.unlink()
-        post("/v1/chat/completions", {"messages": [*prefix, {"role": "user", "content": ""}], "max_tokens": 1})
+        post("/v1/completions", {"prompt": prefix + "Said", "max_tokens": 1})
         post("/slots/0?action=save", saved)
 
 

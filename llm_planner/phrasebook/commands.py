@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice, product
 from typing import Any, TypeVar
 
-from parsy import Parser, alt, fail, peek, seq, success
+from parsy import Parser, alt, eof, fail, peek, seq, success
 
 from llm_planner.phrasebook.nouns import (
     DIRECTED,
@@ -213,6 +213,6 @@ command = alt(
     some((say("there is|there are|i left|i have left") >> chains).map(lambda parsed: _handle("mention", parsed))),
     some(seq(say("i want|i need|i would like|can i have|could i have|may i have|can i get").result(TO_ME), chains).combine(
         lambda place, parsed: _given(place, parsed) + _placed(parsed)
-    )),
+    )) << peek((pause >> say("now|thanks|thank you|robot")).many() >> eof),  # An order that follows a wish says what it means.
 )  # fmt: skip
 described = some(chain.map(Chain.descriptions))

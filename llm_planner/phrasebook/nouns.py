@@ -77,7 +77,9 @@ _determiner = alt(
     _definite.result(_determined("the")),
 )  # fmt: skip
 _simple = alt(
-    (say("the rest|the others|all the others") << unless(say("of the"))).result(Description(pronoun="other", quantity="all")),
+    (say("the rest|the others|all the others") << unless(say("of the"))).result(
+        Description(pronoun="other", quantity="all")
+    ),
     seq(_determiner, noun).combine(lambda fields, words: Description(noun=words, **fields)),
     table({"the": "the other", "all": "everything else"}).map(lambda how: Description(pronoun="other", quantity=how)),
     table({"all": "everything", "any": "something|anything"}).map(lambda quantity: Description(quantity=quantity)),

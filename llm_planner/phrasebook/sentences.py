@@ -11,7 +11,19 @@ from llm_planner.phrasebook.nouns import Chain, chain, chains, correction, pause
 from llm_planner.phrasebook.verbs import NO_SKILL, UNSAFE
 from llm_planner.phrasebook.words import Sentence, Vocabulary, any_word, known, maybe, rest, say, table, unless, whole
 from llm_planner.request import (
-    Answer, Call, Condition, Control, Description, Forget, If, Question, Refusal, Remember, Repeat, Request, Task,
+    Answer,
+    Call,
+    Condition,
+    Control,
+    Description,
+    Forget,
+    If,
+    Question,
+    Refusal,
+    Remember,
+    Repeat,
+    Request,
+    Task,
     Wait,
 )  # fmt: skip
 

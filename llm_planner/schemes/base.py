@@ -1,6 +1,7 @@
 """What a scheme is given, and the parts of a prompt that schemes share."""
 
 import json
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -29,6 +30,11 @@ class Situation:
     @property
     def world(self) -> World:
         return self.selector.world
+
+    @property
+    def one_line(self) -> str:
+        """The command with nothing in it that could pass for the markup of a plain-text prompt."""
+        return " ".join(re.sub(r"[^\w\s,.?!']", " ", self.text).split())
 
     def things(self) -> list[Thing]:
         """The objects worth a place in a prompt, however large the world is."""

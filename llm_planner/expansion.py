@@ -1,0 +1,89 @@
+"""Rewrites a task before it is grounded: routines are written out, and steps that only set up "it" don't move."""
+
+from collections.abc import Mapping, Sequence
+
+from llm_planner.config import config
+from llm_planner.request import Act, Arrange, Description, Handle, If, Put, Repeat, Routine, Step, Task
+from sayso_core.errors import Infeasible
+
+
+def expanded(task: Task, routines: Mapping[str, Task]) -> Task:
+    """Raises Infeasible for an unknown routine, or too many steps."""
+    avoid = list(task.avoid)
+    steps = _written_out(task.steps, routines, avoid)
+    if _size(steps) > config().max_jobs:
+        raise Infeasible(f"that takes more than my limit of {config().max_jobs} steps")
+    return task.model_copy(update={"steps": steps, "avoid": tuple(avoid), "instead": False})
+
+
+def _written_out(steps: Sequence[Step], routines: Mapping[str, Task], avoid: list[Description]) -> tuple[Step, ...]:
+    written: list[Step] = []
+    for step in steps:
+        last = written[-1] if written else None
+        if isinstance(step, Routine):
+            if step.name not in routines:
+                raise Infeasible(f'I know no routine "{step.name}"' if step.name else "there is nothing to do again")
+            written += routines[step.name].steps
+            avoid += routines[step.name].avoid
+        elif isinstance(step, If):
+            branches = {"then": step.then, "otherwise": _contrasted(step)}
+            written.append(
+                step.model_copy(update={key: _written_out(each, routines, avoid) for key, each in branches.items()})
+            )
+        elif isinstance(step, Repeat):
+            written.append(step.model_copy(update={"steps": _written_out(step.steps, routines, avoid)}))
+        elif isinstance(last, Handle) and last.do in _PREPARATORY and isinstance(step, Act) and _moves_on(step, last):
+            agent = {"robot": step.robot or last.robot, "arm": step.arm or last.arm, "together": last.together}
+            written[-1] = step.model_copy(update={"things": _definite(last), **agent})
+        else:
+            written.append(step)
+    return tuple(written)
+
+
+_PREPARATORY = ("take", "fetch", "remove", "find", "mention")
+
+
+def _moves_on(step: Step, earlier: Handle | Put) -> bool:
+    """Whether it moves the same things somewhere, as in "take the pears and put them in the crate"."""
+    if not isinstance(step, Put | Arrange | Handle):
+        return False
+    same = step.things == earlier.things or step.things in (
+        (Description(pronoun="it"),),
+        (Description(pronoun="them"),),
+    )
+    if isinstance(step, Put):
+        return same and step.place is not None and step.place.kind != "back"
+    return same and (isinstance(step, Arrange) or step.do in ("fetch", "discard", "deliver", "take"))
+
+
+def _definite(step: Handle) -> tuple[Description, ...]:
+    """In "I left something on the desk", not just anything will do."""
+    if step.do != "mention":
+        return step.things
+    return tuple(
+        each.model_copy(update={"quantity": "the"}) if each.quantity == "any" and not each.count else each
+        for each in step.things
+    )
+
+
+def _contrasted(step: If) -> Sequence[Step]:
+    """In "put the pear on the plate, otherwise put it in the bowl", "it" is the pear."""
+    if (
+        step.then
+        and step.otherwise
+        and isinstance(first := step.then[0], Put | Handle)
+        and _moves_on(step.otherwise[0], first)
+    ):
+        return step.otherwise[0].model_copy(update={"things": first.things}), *step.otherwise[1:]
+    return step.otherwise
+
+
+def _size(steps: Sequence[Step]) -> int:
+    """The most steps that are walked, counting a repeat with no set number once."""
+    total = 0
+    for step in steps:
+        if isinstance(step, Repeat):
+            total += (1 + _size(step.steps)) * (1 if step.until else step.times)
+        else:
+            total += 1 + (_size(step.then + step.otherwise) if isinstance(step, If) else 0)
+    return total

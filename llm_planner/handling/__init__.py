@@ -1,0 +1,1 @@
+"""What the planner does with each kind of request."""
