@@ -1,6 +1,8 @@
 """Carries out one task: grounds each step when it is reached, and decides its conditions against the world."""
 
+import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from llm_planner import wording
@@ -13,10 +15,13 @@ from llm_planner.memory import Memory
 from llm_planner.ports import Rehearsal
 from llm_planner.request import Act, Call, If, Repeat, Routine, Step, Task, Wait
 from llm_planner.task import Task as Work
+from llm_planner.task import plan_for
 from sayso_core.errors import Failed, Infeasible
-from sayso_core.goals import Constraints, Held, RobotAt, subjects
+from sayso_core.goals import AtPoint, Constraints, Goal, Held, InLine, InRegion, Near, On, RobotAt, subjects
 from sayso_core.names import spoken
 from sayso_core.world import World
+
+_PLACEMENTS = (On, Near, AtPoint, InRegion, InLine)
 
 
 class Unconfirmed(Infeasible):
@@ -57,6 +62,8 @@ class Errand:
     """The doubts that have been read back."""
     finished: list[Job] = field(default_factory=list)
     avoided: frozenset[str] = frozenset()
+    standing: tuple[Goal, ...] = ()
+    """Where earlier jobs have put things, which later ones aren't meant to change."""
 
     def preview(self, world: World) -> Preview | None:
         """The preview of an errand that is one job, which needs no rehearsal to be grounded. Raises Infeasible."""
@@ -148,10 +155,27 @@ class Errand:
         constraints = replace(job.constraints, avoid=job.constraints.avoid | self.untouchable - set(job.things))
         if job.goals:
             await work.achieve(job.goals, constraints)
+            await self._mend(job, work, constraints, world)
         elif job.calls:
             await work.perform(job.calls, constraints)
+        placements = (goal for goal in (*self.standing, *job.goals) if isinstance(goal, _PLACEMENTS))
+        self.standing = tuple(dict.fromkeys(goal for goal in placements if goal.holds(work.robots.world)))
         self.finished.append(job)
         del self.agenda[0]
+
+    async def _mend(self, job: Job, work: Work, constraints: Constraints, before: World) -> None:
+        """Redo what the job undid by accident, as when a stack topples. What its plan meant to undo stays so."""
+        moved = {name for goal in job.goals for name in subjects(goal)}
+        undone = [
+            each for each in self.standing if moved.isdisjoint(subjects(each)) and not each.holds(work.robots.world)
+        ]
+        if undone:
+            with suppress(Infeasible):
+                planned = (await asyncio.to_thread(plan_for, before, job.goals, constraints)).after
+                undone = [goal for goal in undone if goal.holds(planned) or not goal.holds(before)]
+        if undone:
+            intact = [goal for goal in self.standing if goal.holds(work.robots.world)]
+            await work.achieve([*intact, *undone, *job.goals], constraints)
 
     def _next_job(self, world: World, doubts: list[str]) -> Job:
         """Ground the first step, with those that can be solved along with it, and put the job in their place."""
@@ -244,7 +268,7 @@ def _joined(first: Job, second: Job) -> Job | None:
     goals = first.goals + second.goals
     if (
         set(first.things) & set(second.things)
-        or second.place in first.things
+        or (second.place in first.things and not all(isinstance(goal, On) for goal in second.goals))
         or any(isinstance(goal, RobotAt) for goal in goals)
     ):
         return None

@@ -101,6 +101,7 @@ class Go(Act):
 
     do: Literal["go"] = "go"
     place: Relation
+    climb: bool = Field(False, description="Stand on top of it.")
 
 
 class Call(Act):

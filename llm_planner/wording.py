@@ -2,9 +2,11 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 
+from llm_planner.grounding.lexicon import plural
 from llm_planner.request import Arrange, Call, Condition, Description, Go, Handle, If, Put, Relation, Repeat, Step, Wait
 from sayso_core.goals import AtPoint, Goal, Held, InLine, InState, Near, On, Pressed, RobotAt
 from sayso_core.names import listed, spoken
@@ -85,21 +87,31 @@ def agent_words(robot: str | None, arm: str | None) -> str:
     return f" with the {arm} arm" if arm else f" with {spoken(robot)}" if robot else ""
 
 
-def called(thing: Thing, others: Sequence[Thing]) -> str:
+def called(thing: Thing, others: Sequence[Thing], *, located: bool = True) -> str:
     """A thing by what tells it from the others: its name, and if need be its colour or where it is."""
-    for describe in (_kind, _coloured, _located):
+    for describe in (_kind, _coloured, _located)[: 2 + located]:
         if all(describe(other) != describe(thing) for other in others if other.name != thing.name):
             return describe(thing)
     return spoken(thing.name)
 
 
-def names_words(world: World, names: Sequence[str], conjunction: str = "and") -> str:
-    things = list(world.objects.values())
-    shown = names if len(names) <= MAX_NAMED + 1 else names[:MAX_NAMED]
-    words = [called(world.objects[name], things) if name in world.objects else spoken(name) for name in shown]
+def names_words(world: World, names: Sequence[str], *, located: bool = True) -> str:
+    """Look-alikes are counted. One of several is told apart by where it is, if `located`, or else by its name."""
+    things, groups = list(world.objects.values()), defaultdict(list)
+    for name in names:
+        groups[_coloured(world.objects[name]) if name in world.objects else name].append(name)
+    words = []
+    for name, *alike in list(groups.values())[: MAX_NAMED + (len(groups) == MAX_NAMED + 1)]:
+        thing = world.objects.get(name)
+        if thing and alike:
+            label = (_kind if _is_only_colour(thing, things) else _coloured)(thing)
+            words.append(f"{len(alike) + 1} {plural(label.removeprefix('the '))}")
+        else:
+            words.append(called(thing, things, located=located) if thing else spoken(name))
+    untold = sum(map(len, list(groups.values())[len(words) :]))
     if all(robot.kind == "yam_pair" for robot in world.robots.values()):  # Arms stand on the ground of their world.
         words = ["the table" if word == spoken(FLOOR) else word for word in words]
-    return listed(words + [f"{len(names) - len(shown)} more"] * (len(shown) < len(names)), conjunction)
+    return listed(words + [f"{untold} more"] * bool(untold))
 
 
 def goals_words(world: World, goals: Sequence[Goal], *, as_order: bool) -> str:
@@ -107,7 +119,7 @@ def goals_words(world: World, goals: Sequence[Goal], *, as_order: bool) -> str:
     phrases = []
     for (verb, state), group in groupby(goals, key=lambda goal: _predicate(world, goal)):
         names = [name for goal in group for name in _subjects(goal)]
-        things = names_words(world, names)
+        things = names_words(world, names, located=as_order)
         if as_order:
             phrases.append(verb.replace("{}", things, 1))
         else:
@@ -129,7 +141,7 @@ def _predicate(world: World, goal: Goal) -> tuple[str, str]:
         return "press {}", "I pressed {0}"
     if isinstance(goal, RobotAt):
         place = names_words(world, [goal.target]) if isinstance(goal.target, str) else _point(goal.target)
-        return f"go to {place}", goal.describe(world)
+        return f"{'climb onto' if goal.on_top else 'go to'} {place}", goal.describe(world)
     if isinstance(goal, InState):
         verb = {"on": "turn on {}", "off": "turn off {}", "open": "get {} opened"}
         return verb.get(goal.state, f"make {{}} {goal.state}"), f"{{}} {goal.state}"
@@ -155,6 +167,10 @@ def _kind(thing: Thing) -> str:
 
 def _coloured(thing: Thing) -> str:
     return _kind(thing) if thing.color in thing.name else _kind(thing).replace("the ", f"the {thing.color} ", 1)
+
+
+def _is_only_colour(thing: Thing, others: Sequence[Thing]) -> bool:
+    return all(other.color == thing.color for other in others if _kind(other) == _kind(thing))
 
 
 def _located(thing: Thing) -> str:

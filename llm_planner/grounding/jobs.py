@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from llm_planner.config import config
@@ -54,7 +54,8 @@ class Grounder:
             return self._call(step)
         if isinstance(step, Go):
             goal, place = places.arrival(self.selector, step.place, step.robot)
-            return Job((goal,), place=place)
+            on_top = step.climb or step.place.kind == "on"
+            return Job((replace(goal, on_top=on_top and place in self.selector.world.objects),), place=place)
         if isinstance(step, Put):
             return self._put(step.things, step.place, push=step.push)
         return self._arrange(step) if isinstance(step, Arrange) else self._handle(step)

@@ -35,6 +35,13 @@ def singular(word: str) -> str:
     return _IRREGULAR.get(word, word)
 
 
+def plural(noun: str) -> str:
+    if any(singular(word) != word for word in noun.split()):
+        return noun
+    head, of, rest = noun.partition(" of ")
+    return head + ("es" if head.endswith(("ss", "sh", "ch", "x")) else "s") + of + rest
+
+
 def is_plural(noun: str) -> bool:
     """Whether the head of a noun phrase is plural: "bars of soap" is, and "bag of chips" isn't."""
     head = noun.partition(" of ")[0].rpartition(" ")[2]

@@ -12,8 +12,11 @@ from llm_planner.phrasebook.words import COMMA, split
 from sayso_core.world import Thing
 
 LONGEST_NOUN = 3
-_PLACE_WORDS = frozenset({"on", "onto", "in", "into", "inside", "to", "at"})
-_SOURCE_WORDS = frozenset({"from", "off", "of", "with", "for", "by", "under", "near", "beside"})
+_ROLES = {
+    **dict.fromkeys(["on", "onto", "in", "into", "inside", "to", "at", "beside", "by", "near", "behind"], "place"),
+    **dict.fromkeys(["from", "off", "out"], "source"),
+    **dict.fromkeys(["with", "for", "under", "except", "but"], "other"),
+}
 _DETERMINERS = frozenset({"the", "a", "an", "my", "your", "some", "all", "both", "that", "this", "those", "these"})
 
 
@@ -27,7 +30,8 @@ class Mention:
     span: range
     qualified: bool
     """A word that isn't understood stands before it."""
-    after_place_word: bool
+    role: str
+    """By the word that introduces it: "place", "source", "other", or with none, "thing"."""
 
 
 def mentions(selector: Selector, text: str) -> list[Mention]:
@@ -38,7 +42,8 @@ def mentions(selector: Selector, text: str) -> list[Mention]:
     candidates = []
     for start, end in _runs(words):
         noun = " ".join(words[start:end])
-        grades = [fit(noun, thing, supports).grade for thing, supports in zip(things, around, strict=True)]
+        fits = [fit(noun, thing, supports) for thing, supports in zip(things, around, strict=True)]
+        grades = [Grade.NONE if each.ranking else each.grade for each in fits]
         best = max(grades)
         if best >= Grade.KIND or (best > Grade.SOUND and (end - start == 1 or canonical(noun) in absent)):
             fitting = tuple(
@@ -49,31 +54,35 @@ def mentions(selector: Selector, text: str) -> list[Mention]:
         else:
             continue
         qualified = start > 1 and words[start - 1] not in FUNCTION_WORDS and words[start - 2] in _DETERMINERS
-        placed = _governor(words, start) in _PLACE_WORDS | _SOURCE_WORDS
-        candidates.append(Mention(noun, fitting, best, range(start, end), qualified, placed))
+        candidates.append(Mention(noun, fitting, best, range(start, end), qualified, _role(words, start)))
     found: list[Mention] = []
     for mention in sorted(candidates, key=lambda each: (-len(each.span), -each.grade)):
         if all(set(mention.span).isdisjoint(other.span) for other in found):
             found.append(mention)
-    return sorted(found, key=lambda mention: mention.span.start)
+    starts = {mention.span.start for mention in found if mention.things}
+    heads = [mention for mention in found if mention.span.stop not in starts]  # Not the "desk" of "desk drawer".
+    return sorted(heads, key=lambda mention: mention.span.start)
 
 
 def strange_nouns(words: list[str], found: list[Mention]) -> set[str]:
     """Whether a "thing" or a "place" is spoken of by a phrase in which nothing here is mentioned."""
-    mentioned = {index for mention in found for index in mention.span if mention.things or not mention.after_place_word}
+    mentioned = {index for mention in found for index in mention.span if mention.things or mention.role == "thing"}
     roles = set()
-    for start in (index + 1 for index, word in enumerate(words) if word in _DETERMINERS or digits(word).isdigit()):
+    for start in (
+        index + 1
+        for index, word in enumerate(words)
+        if word in {*_DETERMINERS, *_ROLES, "me"} - {"to"} or digits(word).isdigit()
+    ):
         phrase = list(takewhile(lambda word: word == "of" or word not in {*FUNCTION_WORDS, COMMA}, words[start:]))
         if phrase and mentioned.isdisjoint(range(start, start + len(phrase))) and not names_nothing(" ".join(phrase)):
-            governor = _governor(words, start)
-            roles.add("place" if governor in _PLACE_WORDS else "" if governor in _SOURCE_WORDS else "thing")
+            roles.add(_role(words, start))
     return roles
 
 
-def _governor(words: list[str], start: int) -> str:
-    """The word that introduces the noun phrase which has a word at `start`."""
-    before = (word for word in reversed(words[:start]) if word in {*FUNCTION_WORDS, COMMA} - _DETERMINERS)
-    return next(before, "")
+def _role(words: list[str], start: int) -> str:
+    """The role of the noun phrase which has a word at `start`."""
+    before = (word for word in reversed(words[:start]) if word in {*FUNCTION_WORDS, COMMA} - _DETERMINERS - {"of"})
+    return _ROLES.get(next(before, ""), "thing")
 
 
 def relevant(selector: Selector, text: str, limit: int) -> list[Thing]:
@@ -94,7 +103,11 @@ def _runs(words: list[str]) -> Iterator[tuple[int, int]]:
     for start in range(len(words)):
         for end in range(start + 1, min(start + LONGEST_NOUN, len(words)) + 1):
             last = words[end - 1]
-            if last == COMMA or (last in FUNCTION_WORDS and (last != "of" or end == start + 1)):
+            if (
+                last == COMMA
+                or words[end - 1 : end + 1] in (["can", "you"], ["can", "i"])
+                or (last in FUNCTION_WORDS and (last != "of" or end == start + 1))
+            ):
                 break
             if last != "of" and not names_nothing(" ".join(words[start:end])):
                 yield start, end

@@ -93,7 +93,7 @@ def in_place_of(world: World, name: str, former: Thing) -> Goal:
     return AtPoint(name, former.position)
 
 
-def arrival(selector: Selector, place: Relation, robot_name: str | None) -> tuple[Goal, str]:
+def arrival(selector: Selector, place: Relation, robot_name: str | None) -> tuple[RobotAt, str]:
     """The goal of going somewhere, and the place's name."""
     world = selector.world
     if place.target is None:

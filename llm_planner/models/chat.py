@@ -111,10 +111,9 @@ class Chat:
         began = time.monotonic()
         body = await _post(endpoint, request)
         reply, usage = _reply(_without_key(body, endpoint))
-        prompt = messages.rpartition("\n\n")[2] if isinstance(messages, str) else messages[-1].get("content")
         self.on_call(
             {
-                "prompt": prompt if isinstance(prompt, str) else "",
+                "prompt": _transcript(messages),
                 "reply": reply.text,
                 "tokens": usage,
                 "seconds": time.monotonic() - began,
@@ -157,6 +156,18 @@ async def _post(endpoint: Endpoint, request: dict[str, Any]) -> str:
 async def client_library() -> Any:
     """`openai` takes a second to import, during which the event loop must go on."""
     return await asyncio.to_thread(importlib.import_module, "openai")
+
+
+def _transcript(messages: Sequence[Message] | str) -> str:
+    """A prompt's text, without its pictures."""
+    if isinstance(messages, str):
+        return messages
+    lines = []
+    for message in messages:
+        content = message.get("content") or ""
+        parts = [content] if isinstance(content, str) else [part.get("text", "[picture]") for part in content]
+        lines.append(f"{message['role']}: {' '.join(parts)}")
+    return "\n".join(lines)
 
 
 def _withdraw_rejected(request: dict[str, Any], complaint: str) -> bool:

@@ -19,7 +19,7 @@ from llm_planner.phrasebook.nouns import (
     relation,
 )
 from llm_planner.phrasebook.verbs import VERBS
-from llm_planner.phrasebook.words import decimal, known, maybe, say, table, unless
+from llm_planner.phrasebook.words import any_word, decimal, known, maybe, say, table, unless
 from llm_planner.request import Arrange, Call, Description, Go, Handle, Put, Relation, Routine, Step
 
 MAX_READINGS = 24
@@ -186,6 +186,7 @@ _switching = alt(
 _travel = alt(_verbs("go"), say("move|get|return|get back|take the lift|take the elevator")) >> alt(
     maybe("up|down") >> unless(_point) >> _place, maybe("up|down") >> _entered, _place
 )
+_climbing = say("climb") | any_word >> maybe("up") >> say("onto|on to")
 _to_point = (_verbs("go") | say("move")) >> maybe("the arm|the gripper") >> say("to") >> _point
 
 command = alt(
@@ -209,7 +210,7 @@ command = alt(
     (say("get down|climb down|come down") << unless(phrase | relation)).result(
         _one(Go(place=Relation(kind="to", target=Description(noun="floor"))))
     ),
-    some(_travel).map(lambda readings: [(Go(place=place),) for place in readings]),
+    seq(peek(_climbing.optional()), some(_travel)).combine(lambda up, found: [(Go(place=place, climb=bool(up)),) for place in found]),
     some((say("there is|there are|i left|i have left") >> chains).map(lambda parsed: _handle("mention", parsed))),
     some(seq(say("i want|i need|i would like|can i have|could i have|may i have|can i get").result(TO_ME), chains).combine(
         lambda place, parsed: _given(place, parsed) + _placed(parsed)

@@ -6,6 +6,7 @@ others describes, depends on the world: a chain offers every reading, and ground
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from parsy import Parser, alt, seq, test_item
 
@@ -171,7 +172,15 @@ class Chain:
             source = tuple(later for later in after if later.kind == "from")
             things = Chain(self.head, self.links[:index] + source).descriptions()
             found += [(thing, place) for thing in things for place in places(link, after[: len(after) - len(source)])]
-        return found
+        return found + [each for other in self._top_as_direction() for each in other.placements()]
+
+    def _top_as_direction(self) -> list["Chain"]:
+        """Seen from above, the cube "to the top of the bowl" is the one beyond it."""
+        for index, (link, owner) in enumerate(pairwise(self.links[:-1])):
+            if link.target == Description(noun="top") and link.kind == "to" and owner.kind == "of":
+                above = owner.model_copy(update={"kind": "above"})
+                return [Chain(self.head, (*self.links[:index], above, *self.links[index + 2 :]))]
+        return []
 
     def _destination(self) -> int | None:
         """The index of the link that can only be the destination. In "the closest cube to the bowl", none is."""

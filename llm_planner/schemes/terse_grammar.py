@@ -9,7 +9,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 
-from llm_planner.grounding.lexicon import canonical, digits, lexicon, singular
+from llm_planner.grounding.lexicon import canonical, digits, lexicon, plural
 from llm_planner.grounding.matching import ANYTHING, RANKING, Grade
 from llm_planner.grounding.mentions import Mention, mentions, strange_nouns
 from llm_planner.grounding.vocabulary import plain
@@ -41,6 +41,7 @@ _CUES = {
     "arm": "arm|left hand|right hand",
     "vague": "something|anything|whatever",
     "everything": f"everything|{'|'.join(f'{word}s' for word in ANYTHING - {'one'})}|stuff|clear",
+    "belong": "belong|belongs|where|home|needs|load|fill|stock",
     "pronoun": "it|them|that|those",
 }
 
@@ -59,76 +60,81 @@ class Offer:
         places = [thing for thing in things if (thing.fixed or thing.is_container) and not thing.is_person]
         places += [selector.everything[name] for name in list(situation.world.rooms)[:20]]
 
-        self._loose = _nouns(found, fixed=False)
-        self._targets = _nouns(found, fixed=True) + (self._loose if len(self._loose) > 1 else [])
         self._orders = any(verb(self._words, index).status for index in range(len(self._words)))
-        asks_for_absent = self._orders and any(not mention.things and not mention.after_place_word for mention in found)
-        categories = any(
-            canonical(mention.noun) in lexicon().categories
-            for mention in found
-            if mention.things and not mention.things[0].fixed
-        )
-        if (
-            "vague" in self._cued
-            or "thing" in strange
-            or categories
-            or not (self._loose or asks_for_absent or self._targets)
-        ):
+        self._loose = _nouns(found, fixed=False)
+        goals = [mention for mention in found if mention.role != "source"]
+        self._targets = _nouns(goals, fixed=True) + (_nouns(goals, fixed=False) if len(self._loose) > 1 else [])
+        self._has_goal = "place" in strange or "belong" in self._cued or any(each.role == "place" for each in found)
+        absent = self._orders and any(not mention.things and mention.role == "thing" for mention in found)
+        vague = "vague" in self._cued or "thing" in strange or any(_is_narrowed(mention) for mention in found)
+        if vague or not (self._loose or absent or self._targets):
             self._loose += _labels(loose)
         if "place" in strange:
             self._targets += _labels(places)
+        self._most = 1 + sum(word in ("and", ",") for word in self._words)
         self.hints = [name for name in dict.fromkeys(self._loose + self._targets) if name not in said]
 
     def grammar(self, refusals: Sequence[str]) -> str:
-        cued, landmarks = self._cued, _nouns(self._mentions, fixed=True) + _nouns(self._mentions, fixed=False)
-        numbers = {"2" if word in ("both", "couple", "twice") else digits(word) for word in self._words}
-        counts = sorted(number for number in numbers if number.isdigit() and number not in ("0", "1"))
-        adjectives = sorted(RANKING.intersection(self._words) - {word for noun in landmarks for word in noun.split()})
-        relations = self._relations()
-        look_alikes = {thing.fixed for mention in self._mentions if len(mention.things) > 1 for thing in mention.things}
-        where = f'(" " ({_any(["from", "in", *relations])}) " " landmark)?'
-        things = ["one", "several"] * bool(self._loose)
-        things += ['"everything" (" from " landmark)?'] * ("everything" in cued)
-        things += ['"something from " landmark'] * ("vague" in cued and bool(landmarks))
-        things += ['"it" | "them"'] * ("pronoun" in cued and bool(self._situation.selector.focus.things))
-        rules = {
-            "landmark": f'"the " ({_any(landmarks)})',
-            "adjective": f"({_any(f'{word} ' for word in adjectives)})?"
-            if adjectives and False in look_alikes
-            else '""',
-            "where": where if landmarks else '""',
-            "one": f'("the " | "a " | "an ") adjective ({_any(self._loose)}) where',
-            "several": f"({_any(['all ', 'the ', *(f'{count} ' for count in counts)])}) ({_any(map(_plural, self._loose))}) where",
-            "thing": " | ".join(things) or '"?"',
-            "things": 'thing ((", " | " and ") thing){0,5}'
-            + ' (" except " thing (" and " thing)?)?' * ("except" in cued),
-            "target": f'("the " | "a ") ({_any(self._targets)})' + ' (" in " landmark)?' * (True in look_alikes),
-            "place": f'({_any(["on", "in", *relations])}) " " target',
-            "test": '"there is " one " on " target | landmark " is " "not "? ("on " target | "empty" | "open" | "on" | "off")',
-        }
-        steps = self._steps(movable=bool(things))
-        rules["step"] = " | ".join(f"({step})" for step in steps) or '"?"'
-        rules["steps"] = "step" + ' (" with the " ("left" | "right") " arm")?' * ("arm" in cued) + ' ("; " step){0,4}'
+        """The reply is one of the refusals, or orders."""
+        cued, rules, steps = self._cued, self._noun_rules(), self._steps()
+        named = any(mention.things for mention in self._mentions)
+        arm = ' (" with the " ("left" | "right") " arm")?' * ("arm" in cued)
+        rules["step"] = " | ".join(f"({step})" for step in steps) or _any([])
+        rules["steps"] = f'step{arm} (("; " | " and ") step){{0,3}}'
+        rules["state"] = '"on " target | "empty" | "open" | "on" | "off"'
+        rules["test"] = '"there is " one " on " target | landmark " is " "not "? state'
         orders = {
-            "steps" + ' ("; do not touch " landmark)?' * ("avoid" in cued and bool(landmarks)): steps,
-            '"if " test ", " steps ("; otherwise " steps)?': steps and landmarks and "if" in cued,
-            '"wait until " test ("; " steps)?': steps and landmarks and "wait" in cued,
-            f'step " " ({_any(counts)}) " times"': steps and counts and "times" in cued,
-            '"where is " landmark | "what is on " landmark': landmarks and "ask" in cued,
+            "steps" + ' ("; do not touch " landmark)?' * ("avoid" in cued and named): steps,
+            '"if " test ", " steps ("; otherwise " steps)?': steps and named and "if" in cued,
+            '"wait until " test ("; " steps)?': steps and named and "wait" in cued,
+            f'step " " ({_any(self._counts())}) " times"': steps and self._counts() and "times" in cued,
+            '"where is " landmark | "what is on " landmark': named and "ask" in cued,
         }
-        rules["root"] = (
-            f'" " ({" | ".join([_any(refusals), *(order for order, offered in orders.items() if offered)])}) "\\n"'
-        )
+        replies = [_any(refusals), *(order for order, offered in orders.items() if offered)]
+        rules["root"] = f'" " ({" | ".join(replies)}) "\\n"'
         return "\n".join(f"{name} ::= {body}" for name, body in rules.items())
 
-    def _steps(self, *, movable: bool) -> list[str]:
+    def _noun_rules(self) -> dict[str, str]:
+        cued, found, relations = self._cued, self._mentions, self._relations()
+        furniture = _nouns(found, fixed=True)
+        landmarks = furniture + _nouns(found, fixed=False)
+        alike = {thing.fixed for mention in found if len(mention.things) > 1 for thing in mention.things}
+        adjectives = sorted(RANKING.intersection(self._words) - {word for noun in landmarks for word in noun.split()})
+        located = len(furniture) > (0 if cued & {"discard", "speaker"} else 1)
+        source = f'" from the " ({_any(furniture)})'
+        kinds = {
+            "one | several": self._loose,
+            '"everything"' + (source if located else ""): "everything" in cued,
+            f'"something" {source}': "vague" in cued and furniture,
+            '"it" | "them"': "pronoun" in cued and self._situation.selector.focus.things,
+        }
+        quantities = _any(["all ", "the ", *(f"{count} " for count in self._counts())])
+        exceptions = ' (" except " thing (" and " thing)?)?' * ("except" in cued)
+        return {
+            "landmark": f'"the " ({_any(landmarks)})',
+            "adjective": f"({_any(f'{word} ' for word in adjectives)})?" if adjectives and False in alike else '""',
+            "where": f'(" " ({_any(["from", "in", *relations])}) " " landmark)?' if landmarks else '""',
+            "one": f'("the " | "a " | "an ") adjective ({_any(self._loose)}) where',
+            "several": f"({quantities}) ({_any(map(plural, self._loose))}) where",
+            "thing": " | ".join(kind for kind, offered in kinds.items() if offered) or _any([]),
+            "things": f'thing ((", " | " and " | ", and ") thing){{0,{min(self._most, len(self._loose) or 1) - 1}}}{exceptions}',
+            "target": f'("the " | "a ") ({_any(self._targets)})' + ' (" in " landmark)?' * (True in alike),
+            "place": f'({_any(["on", "in", *relations])}) " " target',
+        }
+
+    def _counts(self) -> list[str]:
+        numbers = {"2" if word in ("both", "couple", "twice") else digits(word) for word in self._words}
+        return sorted(number for number in numbers if number.isdigit() and number not in ("0", "1"))
+
+    def _steps(self) -> list[str]:
+        movable = bool(self._loose) or "everything" in self._cued
         cued, selector, targets = self._cued, self._situation.selector, bool(self._targets)
         travels = any(robot.kind != "yam_pair" for robot in selector.world.robots.values())
         switched = _labels(thing for thing in self._things if thing.state in ("on", "off"))
         buttons = _labels(thing for thing in self._things if thing.controls)
         has_bin = selector.is_furniture(Description(noun="trash can"))
         offered = {
-            '"put " things " " place': movable and targets,
+            '"put " things " " place': movable and targets and self._has_goal,
             '"bring me " things': movable and selector.speaker() and "speaker" in cued,
             '"pick up " things': movable and "take" in cued,
             '"throw away " things': movable and has_bin and ("discard" in cued or not self._orders),
@@ -151,14 +157,17 @@ class Offer:
         )
 
 
+def _is_narrowed(mention: Mention) -> bool:
+    """Whether it is a category with a word before it that only the model can judge, as in "a warm snack"."""
+    return mention.qualified and mention.role == "thing" and canonical(mention.noun) in lexicon().categories
+
+
 def _nouns(found: Sequence[Mention], *, fixed: bool) -> list[str]:
     """The command's own word for a thing where that is exact, and otherwise the names of what it may be."""
     nouns = []
     for mention in found:
         things = [thing for thing in mention.things if thing.fixed == fixed and not thing.is_person]
-        exact = mention.grade >= Grade.KIND and not (
-            mention.qualified and canonical(mention.noun) in lexicon().categories
-        )
+        exact = mention.grade >= Grade.KIND and not _is_narrowed(mention)
         nouns += [mention.noun] if things and exact else _labels(things)
     return list(dict.fromkeys(nouns))
 
@@ -168,12 +177,6 @@ def _labels(things: Iterable[Thing]) -> list[str]:
     return list(
         dict.fromkeys(filter(None, (re.sub(r" \d+$", "", plain(thing.name)[:LONGEST_NAME]) for thing in things)))
     )
-
-
-def _plural(noun: str) -> str:
-    if any(singular(word) != word for word in noun.split()):
-        return noun
-    return noun + "es" if noun.endswith(("ss", "sh", "ch", "x")) else noun + "s"
 
 
 def _any(options: Iterable[str]) -> str:
