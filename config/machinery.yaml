@@ -5,4 +5,4 @@ door_time: 1.5            # for a door to slide open or shut
 ringing_time: 15.0        # a bell that nobody answers stays lit this long
 lift_speed: 0.6           # at most
 lift_acceleration: 0.4    # at most
-lift_pause: 4.0           # from the press of a button until the car sets off
+lift_pause: 6.0           # from the press of a button until the car sets off

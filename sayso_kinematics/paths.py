@@ -3,10 +3,11 @@
 import heapq
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from shapely import Point, Polygon
 from shapely.geometry.base import BaseGeometry
 
@@ -69,11 +70,16 @@ def length(path: Sequence[Sequence[float]]) -> float:
     return sum(distance(a, b) for a, b in pairwise(path))
 
 
+def hull(points: ArrayLike) -> BaseGeometry:
+    """The convex outline of two or more points."""
+    return cast(BaseGeometry, shapely.convex_hull(shapely.linestrings(np.asarray(points))))
+
+
 def swept(shapes: Sequence[BaseGeometry], outline: Polygon) -> BaseGeometry:
     """All that a convex outline covers while its origin moves over each convex shape (their Minkowski sum)."""
     offsets = shapely.get_coordinates(outline)[:-1]
     sums = [(shapely.get_coordinates(shape)[:, None] + offsets).reshape(-1, 2) for shape in shapes]
-    return shapely.union_all([shapely.linestrings(points).convex_hull for points in sums])
+    return shapely.union_all([hull(points) for points in sums])
 
 
 def _jutting_corners(part: Polygon) -> NDArray[np.float64]:
@@ -87,7 +93,7 @@ def _jutting_corners(part: Polygon) -> NDArray[np.float64]:
     return np.concatenate(rows)
 
 
-def _search(region: Polygon, corners: NDArray[np.float64], start: Vec2, goal: Vec2) -> list[Vec2] | None:
+def _search(region: BaseGeometry, corners: NDArray[np.float64], start: Vec2, goal: Vec2) -> list[Vec2] | None:
     """A* over the lines of sight that graze corners. The start is node 0, and the goal node 1."""
     ends = np.array([[start, (0, 0), (0, 0)], [goal, (0, 0), (0, 0)]])
     points, back, ahead = np.concatenate([ends, corners]).transpose(1, 0, 2)

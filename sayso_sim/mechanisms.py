@@ -69,7 +69,8 @@ class Mechanisms:
         """How far open each door is, from 0 to 1."""
         self._rides = {lift.name: _Ride(0.0, 0.0, 0.0, 1.0) for lift in things if machinery.is_lift(lift)}
         self._riders = {
-            lift: [thing for thing in things if thing.fixed and lift in scene.supports(thing.name)] for lift in self._rides
+            lift: [thing for thing in things if thing.fixed and lift in scene.supports(thing.name)]
+            for lift in self._rides
         }
         self._rung: dict[str, float] = {}
         self._touched: dict[str, float] = {}
@@ -205,7 +206,9 @@ class Mechanisms:
             if thing.state or thing.presses:
                 simulation.truth.changes[name].update(state=thing.state, presses=thing.presses)
                 shade = {"off": DARK, "on": GLOWING, machinery.LIT: GLOWING, machinery.WAITING: GLOWING}
-                model.geom_rgba[model.geom_bodyid == simulation.body(name), :3] = shade.get(thing.state, rgb(thing.color))
+                model.geom_rgba[model.geom_bodyid == simulation.body(name), :3] = shade.get(
+                    thing.state, rgb(thing.color)
+                )
 
 
 def _slide_leaf(simulation: Simulation, door: Thing, share: float) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import entry_points
 from importlib.util import find_spec
+from typing import cast
 
 import shapely
 from shapely.geometry.base import BaseGeometry
@@ -80,11 +81,9 @@ def _steps(world: World, robot: Robot, goals: Sequence[Goal], constraints: Const
 def _solver(robot: Robot) -> Solver:
     """The kind's module in this package, or a package's `sayso.solvers` entry point of that name."""
     if find_spec(module := f"llm_planner.solver.{robot.kind}"):
-        solver: Solver = importlib.import_module(module).solve
-        return solver
+        return cast(Solver, importlib.import_module(module).solve)
     for entry in entry_points(group="sayso.solvers", name=robot.kind):
-        solver = entry.load()
-        return solver
+        return cast(Solver, entry.load())
     raise Infeasible(f"{spoken(robot.name)} can only be given its skills by name")
 
 
@@ -111,7 +110,7 @@ def _longest_job(world: World, robots: list[Robot], goals: list[Goal], constrain
 
 
 def _remoteness(world: World, robot: Robot, goal: Goal) -> float:
-    """Orders robots for a goal: arms that have it in front of them, then the nearest that can travel, then other arms."""
+    """Orders robots for a goal: arms that have it before them, then the nearest that can travel, then other arms."""
     things = [world.objects[name] for name in subjects(goal) if name in world.objects]
     far = planar.distance(robot.position, things[0].position) if things else 1e3
     if robot.kind not in WORK_RADIUS_M:

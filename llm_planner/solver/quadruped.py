@@ -37,6 +37,8 @@ def solve(world: World, robot: Robot, goals: Sequence[Goal], constraints: Constr
                 plan = _achieve(replace(plan, effort=Effort()), goal, placed)
             except OutOfEffort:
                 raise SearchExhausted(f"I ran out of search for a plan after which {goal.describe(world)}") from None
+            except SearchExhausted as refusal:
+                raise SearchExhausted(f"{refusal}; there may be a way that I didn't think of") from refusal
         if isinstance(goal, On | Near | AtPoint):
             placed |= {goal.object}
     return list(plan.steps)
@@ -71,7 +73,11 @@ def _travel(plan: Progress, goal: RobotAt, keep: frozenset[str]) -> Progress:
     plan = means.go(plan, places.named(plan.terrain, target, on_top=goal.on_top), keep | {target} - _lifts(plan.world))
     if goal.holds(plan.world):
         return plan
-    return plan.then("climb_to_position", target_position=target) if goal.on_top else plan.then("navigate_to", target=target)
+    return (
+        plan.then("climb_to_position", target_position=target)
+        if goal.on_top
+        else plan.then("navigate_to", target=target)
+    )
 
 
 def _operate(plan: Progress, goal: InState, keep: frozenset[str]) -> Progress:
@@ -88,7 +94,9 @@ def _operate(plan: Progress, goal: InState, keep: frozenset[str]) -> Progress:
             if buttons
             else f"nothing here controls {spoken(thing.name)}"
         )
-    useful.sort(key=lambda button: sum(abs(a - b) for a, b in zip(button.position, plan.terrain.robot.position, strict=True)))
+    useful.sort(
+        key=lambda button: sum(abs(a - b) for a, b in zip(button.position, plan.terrain.robot.position, strict=True))
+    )
     return means.wait_for(means.first_of([partial(means.press, plan, button, keep) for button in useful]), worked)
 
 
@@ -114,9 +122,9 @@ def _deliver(plan: Progress, goal: On | Near | AtPoint, keep: frozenset[str]) ->
     terrain, thing = plan.terrain, plan.world.thing(goal.object)
     if cause := terrain.why_not_push(thing):
         raise Infeasible(cause)
-    loose = [each.name for each in terrain.solids if not each.fixed and not terrain.why_not_push(each)]
+    loose = {each.name for each in terrain.pushable}
     spared = {thing.name, goal.anchor if isinstance(goal, Near) else "", *keep}
-    for imagined in (terrain, terrain.without(set(loose) - spared)):
+    for imagined in (terrain, terrain.without(loose - spared)):
         targets = [mark for mark in _marks(imagined, thing, goal) if goal.holds(_with_it_at(imagined, thing, mark))]
         if targets:
             return means.move(plan, thing.name, targets, keep | spared - {""})
@@ -136,7 +144,9 @@ def _marks(terrain: Terrain, thing: Thing, goal: On | Near | AtPoint) -> list[Ve
         raise Infeasible(f"I must keep out of {spoken(goal.target)}")
     height = 0.0 if target is None else target.bottom if target.shape == "zone" else target.top
     if goal.target == FLOOR or goal.target in terrain.world.robots or not same_level(height, thing.bottom):
-        raise Infeasible(f"I can push {spoken(thing.name)} along its own level, but not lift it to {spoken(goal.target)}")
+        raise Infeasible(
+            f"I can push {spoken(thing.name)} along its own level, but not lift it to {spoken(goal.target)}"
+        )
     return marks.for_name(terrain, thing, goal.target)
 
 

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import shapely
 from shapely import Polygon
+from shapely.geometry.base import BaseGeometry
 
 from sayso_core.legged.level import SLOT_M, Level
 from sayso_core.legged.terrain import ROUNDING_M, Spot, Terrain, same_level
 from sayso_core.primitives.quadruped import Climb
 from sayso_core.world import Thing
 from sayso_kinematics import planar
+from sayso_kinematics.planar import Vec2
 from sayso_kinematics.quadruped import Stance
 
 LONG_EDGE_M = 1.0
@@ -26,6 +28,10 @@ class Face(NamedTuple):
     middle: Stance
     width: float
     depth: float
+
+    def local(self, shape: BaseGeometry) -> list[Vec2]:
+        """How far each corner of a shape lies beyond the face, and to the left of its middle."""
+        return [planar.to_local(self.middle, self.middle.heading, xy) for xy in shapely.get_coordinates(shape).tolist()]
 
 
 class Crossing(NamedTuple):
@@ -98,7 +104,7 @@ def _lines(below: Level, above: Level, face: Face) -> list[tuple[Stance, float]]
     spans = [(-math.inf, -face.width / 2), (face.width / 2, math.inf)]
     for part in shapely.get_parts(troubles):
         if part.area > ROUNDING_M**2:
-            across = [planar.to_local(face.middle, face.middle.heading, xy)[1] for xy in shapely.get_coordinates(part)]
+            across = [left for _, left in face.local(part)]
             spans.append((min(across), max(across)))
     rims = [face.middle.moved(0.0, left) for left in _offsets(spans, body.climb_width - ROUNDING_M)]
     return [(rim, round(below.support.distance(shapely.Point(rim.x, rim.y)), 4)) for rim in rims]

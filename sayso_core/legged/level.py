@@ -7,7 +7,7 @@ keeps one heading and counts as a rectangle. A route is a chain of such stretche
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
 from sayso_kinematics import planar
-from sayso_kinematics.paths import EVERYWHERE, FreeSpace, length, swept
+from sayso_kinematics.paths import EVERYWHERE, FreeSpace, hull, length, swept
 from sayso_kinematics.planar import Vec2
 from sayso_kinematics.quadruped import Stance, quadruped_body
 
@@ -64,12 +64,12 @@ class Level:
     def fits(self, *stances: Stance, margin: float = 0.0) -> bool:
         """Whether the feet are on the level, and the body clear by `margin`, over the hull of these stances."""
         body = self.body
-        trunk = _hull(stances, body.length + 2 * margin, body.width + 2 * margin)
+        trunk = _covered(stances, body.length + 2 * margin, body.width + 2 * margin)
         if self.blocked.intersects(trunk):
             return False
         grace = 2 * min(margin, 0.0)
         return self.support is EVERYWHERE or self.support.covers(
-            _hull(stances, body.feet_length + grace, body.feet_width + grace)
+            _covered(stances, body.feet_length + grace, body.feet_width + grace)
         )
 
     def links(self, start: Stance, goal: Stance) -> bool:
@@ -82,7 +82,7 @@ class Level:
         if chain is None:
             return None
         stances = [start]
-        for stretch, following in pairwise([*chain, None]):
+        for stretch, following in zip_longest(chain, chain[1:]):
             points = stretch.space.path(stretch.start, stretch.end) if stretch.space else [stretch.start, stretch.end]
             if points is None:
                 return None
@@ -130,9 +130,11 @@ class Level:
             return None
         space, last = self._at_heading(start.heading), self._at_heading(goal.heading)
         first = [_Stretch(None, start[:2], leaving, start.heading)]
-        if abs(planar.wrap(goal.heading - start.heading)) <= SAME_HEADING and space.holds(arriving):
-            if space.part_at(leaving) == space.part_at(arriving) and planar.distance(start, goal) <= 4 * SHUFFLE_M:
-                return [*first, _Stretch(space, leaving, arriving, start.heading)]
+        same_way = abs(planar.wrap(goal.heading - start.heading)) <= SAME_HEADING
+        unturned = [*first, _Stretch(space, leaving, arriving, start.heading)]
+        straight_on = same_way and space.part_at(leaving) == space.part_at(arriving)
+        if straight_on and planar.distance(start, goal) <= 4 * SHUFFLE_M:
+            return unturned
         entrances = dict(self._patches(last, arriving))
         chains = {
             patch: [*first, _Stretch(space, leaving, point, start.heading)]
@@ -148,10 +150,7 @@ class Level:
                 if other not in chains:
                     chains[other] = [*chain, _Stretch(self.open_ground, here, passage.start, None), passage]
                     queue.append(other)
-        same_way = abs(planar.wrap(goal.heading - start.heading)) <= SAME_HEADING
-        if same_way and space.part_at(leaving) == space.part_at(arriving):
-            return [*first, _Stretch(space, leaving, arriving, start.heading)]
-        return None
+        return unturned if straight_on else None
 
     def _foothold(self, stance: Stance, within: float) -> Vec2 | None:
         """The nearest point that has the full margin at this stance's heading."""
@@ -190,7 +189,7 @@ class Level:
             margin = 2 * (body.path_error - BRUSH_M)
             trunk = planar.rectangle((0, 0), (body.length + margin, body.width + margin), key)
             feet = planar.rectangle((0, 0), (body.feet_length, body.feet_width), key)
-            rings = [] if self.support is EVERYWHERE else shapely.get_rings(shapely.get_parts(self.support))
+            rings = shapely.get_rings(shapely.get_parts(self.support))
             rims = [shapely.LineString(side) for ring in rings for side in pairwise(ring.coords)]
             self._aligned[key] = FreeSpace(self.support - swept(rims, feet) - swept(self.obstacles, trunk))
         return self._aligned[key]
@@ -207,9 +206,9 @@ def _joined(surfaces: Sequence[Polygon]) -> BaseGeometry:
     return shapely.union_all(grown).buffer(-SLOT_M / 2, join_style="mitre").simplify(1e-4)
 
 
-def _hull(stances: Sequence[Stance], along: float, across: float) -> BaseGeometry:
+def _covered(stances: Sequence[Stance], along: float, across: float) -> BaseGeometry:
     corners = [(x * along / 2, y * across / 2) for x in (1, -1) for y in (1, -1)]
-    return shapely.linestrings([planar.to_world(at, at.heading, xy) for at in stances for xy in corners]).convex_hull
+    return hull([planar.to_world(at, at.heading, xy) for at in stances for xy in corners])
 
 
 def _between(start: Vec2, end: Vec2, share: float) -> Vec2:

@@ -21,6 +21,7 @@ LOOSE_GAP_M = 0.01
 BESIDE_GAP_M = 0.12
 INSIDE_M = 0.15
 SHIFT_M = 0.4
+FAR_M = 100.0
 ASIDE_M = (0.6, 1.0, 1.5, 2.2, 3.2)
 
 
@@ -41,7 +42,9 @@ def against(terrain: Terrain, thing: Thing, other: Thing, gap: float | None = No
 
 def between(terrain: Terrain, thing: Thing, near: Thing, far: Thing) -> list[Vec2]:
     """Marks from which a thing touches two others, so as to be a step or a bridge from one to the other."""
-    marks = []
+    marks: list[tuple[Stance, float]] = []
+    if not near.footprint.dwithin(far.footprint, math.hypot(*thing.size[:2]) + 2 * terrain.body.max_gap):
+        return []
     for face in faces(far):
         depth, _ = extent(thing, face.middle.heading)
         if slot := _slot(face, near):
@@ -74,15 +77,14 @@ def inside(terrain: Terrain, thing: Thing, area: Thing | Room) -> list[Vec2]:
     others = [other.footprint for other in terrain.obstacles_at(thing.bottom, thing.name)]
     space = FreeSpace.for_disc(others, math.hypot(*thing.size[:2]) / 2, deep)
     doors = [door for door in terrain.world.objects.values() if machinery.is_door(door)]
+    walls = shapely.union_all([t.footprint for t in terrain.obstacles_at(thing.bottom) if t.fixed and t not in doors])
+    rays = [(through, face.middle.moved(FAR_M)[:2]) for through in (thing, *doors) for face in faces(through)]
     points: list[Vec2 | None] = []
-    for through in (thing, *doors):
-        for face in faces(through):
-            ray = shapely.LineString([through.position[:2], face.middle.moved(100.0)[:2]])
-            points += [
-                shapely.shortest_line(met, through.footprint.centroid).coords[0][:2]  # type: ignore[misc]
-                for part in space.parts
-                if not (met := ray & part).is_empty
-            ]
+    for through, end in rays:
+        met = shapely.LineString([through.position[:2], end]) & shapely.MultiPolygon(space.parts)
+        way = shapely.shortest_line(through.footprint.centroid, met)
+        if way and not walls.dwithin(way, min(thing.size[:2]) / 2):
+            points.append((way.coords[1][0], way.coords[1][1]))
     points += [space.nearest(thing.position), (area.position[0], area.position[1])]
     return _usable(terrain, thing, [(Stance(*point, 0.0), thing.yaw) for point in points if point], keep_order=True)
 
@@ -119,7 +121,7 @@ def extent(thing: Thing, heading: float) -> Vec2:
 def _slot(face: Face, other: Thing) -> Vec2 | None:
     """How far another thing lies straight before a face, and how far to the left the middle of their overlap is."""
     ahead = planar.rectangle(face.middle.moved(-5.0), (10.0, face.width), face.middle.heading) & other.footprint
-    points = [planar.to_local(face.middle, face.middle.heading, xy) for xy in shapely.get_coordinates(ahead)]
+    points = face.local(ahead)
     if not points:
         return None
     return -max(x for x, _ in points), (min(y for _, y in points) + max(y for _, y in points)) / 2

@@ -16,7 +16,7 @@ from sayso_core.names import spoken
 from sayso_core.primitives.quadruped import Push
 from sayso_core.world import Thing
 from sayso_kinematics import planar
-from sayso_kinematics.paths import FreeSpace, length
+from sayso_kinematics.paths import FreeSpace, hull, length
 from sayso_kinematics.planar import Vec2
 from sayso_kinematics.quadruped import Stance
 
@@ -37,7 +37,7 @@ BERTH_M = 0.12
 RUN_UP_M = 0.7
 LEG_COST_M, GRAZE_COST_M = 2.5, 4.0
 """A further leg, and sliding along a wall, weigh as much as pushing this far."""
-MAX_LINES = 14
+MAX_LINES = 20
 MAX_WALKS = 24
 
 
@@ -89,10 +89,14 @@ def _obstacles(terrain: Terrain, thing: Thing) -> list[Thing]:
 def _final_yaws(terrain: Terrain, thing: Thing, target: Vec2) -> list[float]:
     """Square to what it will lie against. Failing that, as it is, or square to the large things near its way."""
     way = shapely.LineString([thing.position[:2], target])
-    large = [other for other in _obstacles(terrain, thing) if not other.is_round and other.name in terrain.world.objects]
+    large = [
+        other for other in _obstacles(terrain, thing) if not other.is_round and other.name in terrain.world.objects
+    ]
     for other in sorted(large, key=lambda other: not other.fixed):
         yaw = squared(thing, other.yaw)
-        if other in terrain.surfaces and other.footprint.dwithin(planar.rectangle(target, thing.size, yaw), NEIGHBOUR_M):
+        if other in terrain.surfaces and other.footprint.dwithin(
+            planar.rectangle(target, thing.size, yaw), NEIGHBOUR_M
+        ):
             return [yaw]
     fixed = sorted((other for other in large if other.fixed), key=lambda other: other.footprint.distance(way))
     yaws = list({round(squared(thing, other.yaw), 2): squared(thing, other.yaw) for other in fixed}.values())[:2]
@@ -120,7 +124,7 @@ def _outline(thing: Thing, poses: list[tuple[Vec2, float]], more_x: float, more_
     """The hull of a thing over several poses, grown on each side along its own two axes."""
     x, y = (max(size / 2 + more, ROUNDING_M) for size, more in zip(thing.size[:2], (more_x, more_y), strict=True))
     corners = [planar.to_world(at, yaw, xy) for at, yaw in poses for xy in ((x, y), (-x, y), (-x, -y), (x, -y))]
-    return shapely.linestrings(corners).convex_hull
+    return hull(corners)
 
 
 class _Search:
@@ -143,6 +147,8 @@ class _Search:
     def best(self) -> list[Leg] | None:
         if math.hypot(*self.start) <= ON_MARK_M and abs(self.yaw - self.thing.yaw) <= SQUARE:
             return []
+        if not self._can_begin():
+            return None
         for counts in ((1, 2), (3,), (4,)):
             paths = [path for count in counts for path in self._paths(count)]
             priced = sorted((cost, path) for path in paths if (cost := self._path_cost(path)) < math.inf)
@@ -152,6 +158,15 @@ class _Search:
                 if cost < math.inf and self.walks < MAX_WALKS and (legs := self._legs(path)):
                     return legs
         return None
+
+    def _can_begin(self) -> bool:
+        """Whether the robot has room behind the thing where it is, and where it is to end."""
+        turns = [(quarter * math.pi / 2, self.thing.size[quarter % 2]) for quarter in range(4)]
+        ends = ((self.thing.position, self.thing.yaw), (self.target, self.yaw))
+        return all(
+            any(self.level.fits(self.body.push_stance(at, yaw + turn, depth)) for turn, depth in turns)
+            for at, yaw in ends
+        )
 
     def _paths(self, count: int) -> Iterator[list[Vec2]]:
         """The corners of each path whose legs take turns along the two axes."""
@@ -182,7 +197,7 @@ class _Search:
             stops = [RUN_UP_M, -RUN_UP_M, start + run, start - run]
             stops += [(high + low) / 2 for _, high in spans for low, _ in spans if 0 < low - high < 2 * room]
             stops += [stop for low, high in spans for far in (berth, room) for stop in (low - far, high + far)]
-            lines.append(list(dict.fromkeys(round(stop, 2) for stop in stops))[: 2 * MAX_LINES])
+            lines.append(list(dict.fromkeys(round(stop, 2) for stop in stops))[:MAX_LINES])
         return lines
 
     def _path_cost(self, path: list[Vec2]) -> float:
@@ -235,7 +250,9 @@ class _Search:
             centre = Stance(*self._world(end), planar.wrap(heading))
             gap = self._gap_ahead(centre, size[0], size[1]) if end == (0.0, 0.0) else None
             target = (*centre.moved(gap or 0.0)[:2], thing.position[2])
-            moved = terrain.of(terrain.world.moved(thing.name, target, terrain.surface_at(target, thing.bottom), self.yaw))
+            moved = terrain.of(
+                terrain.world.moved(thing.name, target, terrain.surface_at(target, thing.bottom), self.yaw)
+            )
             terrain = moved.at(Spot(self.body.push_stance(target, heading, size[0]), terrain.here.height))
             legs.append(Leg(stance, Push(thing.name, size, target, centre.heading, gap is not None), terrain))
         return legs
@@ -245,7 +262,7 @@ class _Search:
         probe = planar.rectangle(centre.moved(depth / 2), (2 * FLUSH_M, width / 2), centre.heading)
         for other in self.obstacles:
             if other.fixed and other.name in self.terrain.world.objects and other.footprint.intersects(probe):
-                touched = shapely.get_coordinates(other.footprint.intersection(probe))
+                touched = shapely.get_coordinates(other.footprint.intersection(probe)).tolist()
                 return float(min(planar.to_local(centre, centre.heading, xy)[0] for xy in touched)) - depth / 2
         return None
 

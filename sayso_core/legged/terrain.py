@@ -76,6 +76,11 @@ class Terrain:
         """The things that it could stand on, if it got there."""
         return [thing for thing in self.solids if self.why_not_stand_on(thing) is None]
 
+    @cached_property
+    def pushable(self) -> list[Thing]:
+        """The things that it could push, if it got behind them."""
+        return [thing for thing in self.solids if not thing.fixed and self.why_not_push(thing) is None]
+
     def why_not_stand_on(self, thing: Thing) -> str | None:
         if thing.name in self.avoid and thing.name != self.robot.at:
             return f"I was told to leave {spoken(thing.name)} alone"

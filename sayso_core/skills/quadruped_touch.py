@@ -34,7 +34,9 @@ def stand_up(context: Context) -> Resolution:
         return Resolution([], context.world, needs_objects=False)
     spot = Spot(_rearing_stance(terrain), terrain.here.height)
     body = terrain.body
-    room = planar.rectangle(spot.stance, (body.length - 2 * IN_PLACE_M, body.width - 2 * IN_PLACE_M), spot.stance.heading)
+    room = planar.rectangle(
+        spot.stance, (body.length - 2 * IN_PLACE_M, body.width - 2 * IN_PLACE_M), spot.stance.heading
+    )
     for thing in terrain.obstacles_at(spot.height, clearance=body.reared_height):
         if thing.bottom > spot.height + body.height and thing.footprint.intersects(room):
             free = f"{thing.bottom - spot.height:.2f} m over me"
@@ -85,7 +87,8 @@ def _rearing_stance(terrain: Terrain) -> Stance:
     near = [
         stance
         for button in filter(machinery.is_button, terrain.world.objects.values())
-        if planar.distance(button.position, here.stance) < 1.0 and (place := places.before(terrain, button)).suits(here.height)
+        if planar.distance(button.position, here.stance) < 1.0
+        and (place := places.before(terrain, button)).suits(here.height)
         for stance in place.stances
         if planar.distance(stance, here.stance) <= SQUARE_UP_M
     ]

@@ -3,7 +3,6 @@
 import math
 
 from sayso_core.errors import Infeasible
-from sayso_core.goals import is_stood_on
 from sayso_core.legged import places
 from sayso_core.legged.crossings import Crossing, crossings
 from sayso_core.legged.moves import confirm_at, on_four_feet, walk, why_no_way
@@ -15,6 +14,7 @@ from sayso_core.skill import Context, Resolution, skill
 from sayso_core.world import FLOOR, Position, Thing
 from sayso_kinematics import planar
 from sayso_kinematics.planar import Vec3
+from sayso_kinematics.quadruped import Stance
 
 BODY_CENTRE_M = (0.15, 0.40)
 """How far over the surface the target of a climb may be: it is where the middle of the body will be."""
@@ -27,7 +27,11 @@ def walk_to_position(context: Context, target_position: Position, avoid: tuple[s
     if not isinstance(target_position, str):
         return _walk_to(terrain, _at_height(terrain, target_position))
     found = None if fold(target_position) == FLOOR else context.world.find(target_position)
-    if isinstance(found, Thing) and is_solid(found) and (is_button(found) or is_door(found) or sort_of(found) == "wall"):
+    if (
+        isinstance(found, Thing)
+        and is_solid(found)
+        and (is_button(found) or is_door(found) or sort_of(found) == "wall")
+    ):
         raise Infeasible(f"that would walk into {spoken(found.name)}; navigate_to goes up to a thing")
     return _walk_to(terrain, places.named(terrain, found.name if found else FLOOR))
 
@@ -132,7 +136,7 @@ def _climb_target(terrain: Terrain, target: Position) -> tuple[Thing | None, Pla
     return surface, places.at_point(terrain, (target[0], target[1], top))
 
 
-def _stance_after(terrain: Terrain, way: Crossing, place: Place) -> places.Stance | None:
+def _stance_after(terrain: Terrain, way: Crossing, place: Place) -> Stance | None:
     """Where to walk once it is across. A target that is as good as reached needs no walk."""
     if place.stances and planar.distance(place.stances[0], way.end.stance) <= terrain.body.align_distance:
         return way.end.stance
@@ -151,16 +155,17 @@ def _why_no_climb(terrain: Terrain, surface: Thing | None, place: Place, ways: l
     body, here = terrain.body, terrain.here
     name, rise = spoken(surface.name if surface else FLOOR), (surface.top if surface else 0.0) - here.height
     if abs(rise) > body.max_step + ROUNDING_M:
-        way = "above" if rise > 0 else "below"
-        return f"{name} is {abs(rise):.2f} m {way} {spoken(terrain.robot.at)}; I climb {body.max_step:.2f} m"
+        side = "above" if rise > 0 else "below"
+        return f"{name} is {abs(rise):.2f} m {side} {spoken(terrain.robot.at)}; I climb {body.max_step:.2f} m"
     level = terrain.level(here.height, surface.name if surface else "")
     gap = level.support.distance(surface.footprint) if surface and not level.support.is_empty else math.inf
     if surface and body.max_gap + ROUNDING_M < gap < math.inf:
         return f"there is a gap of {gap:.2f} m between {spoken(terrain.robot.at)} and {name}; I cross {body.max_gap} m"
-    ways = [way for way in ways if surface is None or way.onto == surface.name or not is_stood_on(surface)]
+    ways = [way for way in ways if surface is None or way.onto == surface.name]
     if not ways:
-        room = f"{body.climb_width:.2f} m wide, {body.climb_foot + body.feet_length / 2:.2f} m long below the edge"
-        return f"{name} has no edge with room to climb: I need it {room} and {body.climb_top + body.length / 2:.2f} m above"
+        below, above = body.climb_foot + body.feet_length / 2, body.climb_top + body.length / 2
+        room = f"{body.climb_width:.2f} m wide, with {below:.2f} m below it and {above:.2f} m above"
+        return f"{name} has no edge with room to climb: I need one {room}"
     for way in (way for way in ways if terrain.level(here.height).links(here.stance, way.start.stance)):
         return why_no_way(terrain.at(way.end), place)
     starts = tuple(way.start.stance for way in ways)

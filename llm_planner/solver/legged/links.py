@@ -1,8 +1,10 @@
 """Where boxes would make a way: a row of them from a surface that is reached to one that isn't, or to a button."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, permutations
+from itertools import islice, pairwise, permutations, product
+from typing import NamedTuple
 
+from llm_planner.solver.legged.progress import Effort
 from llm_planner.solver.legged.prospects import Prospects
 from llm_planner.solver.legged.survey import Survey
 from sayso_core.legged import marks
@@ -18,14 +20,21 @@ MAX_ROW = 3
 MAX_BOXES = 6
 MAX_MARKS = 4
 
-Link = tuple[tuple[str, Vec2], ...]
-"""Boxes and their marks, in the order in which they are pushed: the one furthest along the way first."""
+Moves = tuple[tuple[str, Vec2], ...]
 
 
-def links(prospects: Prospects, found: Survey, keep: frozenset[str]) -> Iterator[Link]:
-    """Those of the fewest boxes first, and then those that end nearest to the place. Boxes in `keep` stay put."""
+class Link(NamedTuple):
+    """A row of boxes. `moves` are those not yet in place, with their marks, the furthest along the way first."""
+
+    boxes: frozenset[str]
+    moves: Moves
+
+
+def links(prospects: Prospects, found: Survey, keep: frozenset[str], effort: Effort) -> Iterator[Link]:
+    """First those that complete the way, by the fewest boxes; then those that are a start. `keep` stays put."""
     terrain, place = prospects.terrain, prospects.place
-    boxes = [thing for thing in terrain.surfaces if thing.name not in keep and terrain.why_not_push(thing) is None]
+    loose = [thing for thing in terrain.pushable if thing.name not in keep]
+    boxes = [thing for thing in loose if thing in terrain.surfaces]
     boxes = sorted(boxes, key=lambda box: box.footprint.distance(place.outline))[:MAX_BOXES]
     ends = [
         thing
@@ -34,12 +43,15 @@ def links(prospects: Prospects, found: Survey, keep: frozenset[str]) -> Iterator
         if thing not in boxes or (place.suits(thing.top) and thing.footprint.intersects(place.outline))
     ]
     ends.sort(key=lambda thing: prospects.climbs_left[thing.name])
-    for length in range(1, MAX_ROW + 1):
-        for end in (*([place.button] if place.button else []), *ends):
+    last = [*([place.button] if place.button else []), *(end for end in ends if end.name in prospects.leading_on)]
+    for group in (last, [end for end in ends if end not in last]):
+        for length, end in product(range(1, MAX_ROW + 1), group):
             for row in permutations([box for box in boxes if box is not end], length):
-                if _steps_down(terrain, place, end, row, found):
-                    bare = terrain.without(box.name for box in boxes if box is not row[0] and box is not end)
-                    yield from filter(None, islice(_laid(terrain, bare, place, end, row, found), MAX_MARKS))
+                if _steps_down(terrain, place, end, row, found) and (group is last or length < len(boxes)):
+                    effort.spend(length)
+                    bare = terrain.without(each.name for each in loose if each is not row[0] and each is not end)
+                    layouts = filter(None, islice(_laid(terrain, bare, place, end, row, found), MAX_MARKS))
+                    yield from (Link(frozenset(box.name for box in row), moves) for moves in layouts)
 
 
 def _steps_down(terrain: Terrain, place: Place, end: Thing, row: Sequence[Thing], found: Survey) -> bool:
@@ -48,7 +60,7 @@ def _steps_down(terrain: Terrain, place: Place, end: Thing, row: Sequence[Thing]
     tops = [box.top for box in row]
     if not (place.suits(tops[0]) if end is place.button else abs(tops[0] - end.top) <= step):
         return False
-    if any(abs(first - second) > step for first, second in zip(tops, tops[1:], strict=False)):
+    if any(abs(first - second) > step for first, second in pairwise(tops)):
         return False
     if any(box.size[2] <= step and same_level(box.bottom, row[-1].bottom) for box in row[:-1]):
         return False
@@ -57,7 +69,7 @@ def _steps_down(terrain: Terrain, place: Place, end: Thing, row: Sequence[Thing]
 
 def _laid(
     terrain: Terrain, bare: Terrain, place: Place, end: Thing, row: Sequence[Thing], found: Survey
-) -> Iterator[Link]:
+) -> Iterator[Moves]:
     """Marks for a row, laid back from its end. `bare` has only the boxes that are laid, and the next one."""
     box, *rest = row
     options = _marks(bare, place, end, box, found if not rest else None)
@@ -69,7 +81,7 @@ def _laid(
         laid = world.objects[box.name]
         if not _serves(bare.of(world), place, laid, end):
             continue
-        move: Link = () if mark is stay else ((box.name, mark),)
+        move: Moves = () if mark is stay else ((box.name, mark),)
         if not rest:
             yield move
         else:

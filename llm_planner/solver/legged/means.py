@@ -50,11 +50,11 @@ def go(plan: Progress, place: Place, keep: Keep = frozenset(), tried: int = 0) -
     if tried == MAX_REMEDIES:
         raise SearchExhausted(f"I found no way to {place.label}")
     refusals = []
-    for remedy in _remedies(plan, prospects, found, keep):
+    for remedy, laid in _remedies(plan, prospects, found, keep):
         try:
-            return go(remedy(), place, keep, tried + 1)
-        except Infeasible as refusal:
-            refusals.append(refusal)
+            return go(remedy(), place, keep | laid, tried + 1)
+        except Infeasible as refusal:  # That one link fails proves nothing: there may be marks that weren't thought of.
+            refusals.append(SearchExhausted(str(refusal)) if laid else refusal)
     raise _verdict(plan.terrain, place, found, refusals)
 
 
@@ -121,40 +121,47 @@ def first_of(attempts: Iterator[Remedy] | Sequence[Remedy]) -> Progress:
     raise next((refusal for refusal in refusals if isinstance(refusal, SearchExhausted)), refusals[-1])
 
 
-def _remedies(plan: Progress, prospects: Prospects, found: Survey, keep: Keep) -> Iterator[Remedy]:
-    place = prospects.place
+def _remedies(plan: Progress, prospects: Prospects, found: Survey, keep: Keep) -> Iterator[tuple[Remedy, Keep]]:
+    """Each with the boxes that must then stay where they are."""
+    place, nothing = prospects.place, frozenset[str]()
+    unreached = {thing.name for thing in plan.terrain.surfaces if thing.fixed} - found.reached
+
+    def gets_there(terrain: Terrain) -> bool:
+        return _survey(plan, terrain, place).way is not None
+
+    def gets_further(terrain: Terrain) -> bool:
+        return bool(unreached & prospects.climbs_left.keys() & _survey(plan, terrain, place).reached)
+
     if not prospects.needs_a_ride:
-        yield from _clearings(plan, lambda terrain: _survey(plan, terrain, place).way is not None, keep)
-        yield from (partial(_build, plan, link, keep) for link in links(prospects, found, keep))
-        fixed = {thing.name for thing in plan.terrain.surfaces if thing.fixed} - found.reached
-        yield from _clearings(plan, lambda terrain: bool(fixed & _survey(plan, terrain, place).reached), keep)
+        yield from ((clear, nothing) for clear in _clearings(plan, gets_there, keep))
+        for link in links(prospects, found, keep, plan.effort):
+            yield partial(_build, plan, link, keep), link.boxes
+        yield from ((clear, nothing) for clear in _clearings(plan, gets_further, keep))
     for lift in (lift for lift in prospects.lifts if lift.name not in keep):
         stops = [stop for stop in machinery.stops_of(plan.world, lift) if stop.name not in found.reached]
         for stop in (stop for stop in stops if stop.name in prospects.climbs_left or len(prospects.lifts) > 1):
-            yield partial(_ride, plan, lift.name, stop, keep)
+            yield partial(_ride, plan, lift.name, stop, keep), nothing
 
 
 def _build(plan: Progress, link: Link, keep: Keep) -> Progress:
-    try:
-        for name, mark in link:
-            plan = move(plan, name, [mark], keep, "to climb on")
-            keep |= {name}
-    except Infeasible as refusal:
-        raise SearchExhausted(str(refusal)) from refusal
+    keep |= link.boxes.difference(name for name, _ in link.moves)
+    for name, mark in link.moves:
+        plan = move(plan, name, [mark], keep, "to climb on")
+        keep |= {name}
     return plan
 
 
 def _clearings(plan: Progress, works: Works, keep: Keep) -> Iterator[Remedy]:
     """Ways to be rid of one of the doors and loose things that keep something from working."""
     terrain = plan.terrain
-    loose = [t for t in terrain.solids if not t.fixed and t.name != terrain.robot.at and not terrain.why_not_push(t)]
+    loose = [thing for thing in terrain.pushable if thing.name != terrain.robot.at]
     doors = [door for door in terrain.shut_doors if not machinery.settings(door).lift]
     things = [thing for thing in (*loose, *doors) if thing.name not in keep]
     things = sorted(things, key=lambda thing: planar.distance(thing.position, terrain.robot.position))[:MAX_IN_THE_WAY]
     blocking = [thing.name for thing in things]
     if not blocking or not works(terrain.without(blocking)):
         return
-    for thing in sorted(reversed(things), key=machinery.is_door):
+    for thing in sorted(things, key=machinery.is_door):
         others = [name for name in blocking if name != thing.name]
         if others and works(terrain.without(others)):
             blocking = others
@@ -246,7 +253,7 @@ def _verdict(terrain: Terrain, place: Place, found: Survey, refusals: list[Infea
     else:
         cause = f"there is no edge on the way to {place.label} that I can get to and have room to climb"
     heights = [spot.height for spot in found.spots]
-    boxes = [box for box in terrain.surfaces if not terrain.why_not_push(box)]
+    boxes = [box for box in terrain.pushable if box in terrain.surfaces]
     if any(same_level(box.bottom, height) for box in boxes for height in heights) and not level:
         return SearchExhausted(f"I found no place for a box that gets me to {place.label}")
     return Infeasible(cause)

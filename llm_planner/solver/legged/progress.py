@@ -7,8 +7,8 @@ from sayso_core.legged.terrain import Terrain
 from sayso_core.plan import Step
 from sayso_core.world import World
 
-MAX_EFFORT = 120
-"""Surveys and pushes that are tried for one goal. A count and not a time, so that a world always gets one answer."""
+MAX_EFFORT = 80
+"""Surveys, rows and pushes tried for one goal. A count and not a time, so that a world always gets one answer."""
 TAKE_AVOID = ("walk_to_position", "navigate_to", "climb_to_position", "push_to_position")
 
 

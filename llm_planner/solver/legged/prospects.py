@@ -4,9 +4,10 @@ What is out of reach even so can't be done, and the numbers say why. What is wit
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 from shapely.geometry.base import BaseGeometry
 
@@ -37,7 +38,7 @@ class Prospects:
         self.terrain, self.place, self.body = terrain, place, terrain.body
         self.lifts = [thing for thing in terrain.surfaces if machinery.is_lift(thing)]
         self._all = {FLOOR: _Surface(FLOOR, 0.0, EVERYWHERE)} | {t.name: self._surface(t) for t in terrain.surfaces}
-        self._goals = [s.name for s in self._all.values() if place.suits(s.top) and s.extent.intersects(place.outline)]
+        self._goals = [surface.name for surface in self._all.values() if self._is_goal(surface)]
         self._next: dict[str, list[_Surface]] = {}
 
     @cached_property
@@ -52,13 +53,17 @@ class Prospects:
     @cached_property
     def climbs_left(self) -> dict[str, int]:
         """For each surface from which the place might be reached on foot, the fewest climbs."""
-        left, queue = dict.fromkeys(self._goals, 0), list(self._goals)
-        for name in queue:
-            for other in self._neighbours(name):
-                if other.name not in left:
-                    left[other.name] = left[name] + 1
-                    queue.append(other.name)
-        return left
+        return _hops(self._goals, lambda name: [other.name for other in self._neighbours(name)])
+
+    @cached_property
+    def leading_on(self) -> set[str]:
+        """The surfaces from which the place might be reached with nothing more pushed."""
+        placed = {name: _as_placed(surface, []) for name, surface in self._all.items()}
+
+        def onward(name: str) -> list[str]:
+            return [other.name for other in self._neighbours(name) if self._adjoin(placed[name], placed[other.name])]
+
+        return set(_hops([name for name in self._goals if self._is_goal(placed[name])], onward))
 
     def why_hopeless(self) -> str | None:
         reached = self._spread(riding=True) if self.lifts else self.on_foot
@@ -73,7 +78,17 @@ class Prospects:
     def _surface(self, thing: Thing) -> _Surface:
         if self.terrain.why_not_push(thing):
             return _Surface(thing.name, thing.top, thing.footprint)
-        return _Surface(thing.name, thing.top, self.terrain.level(thing.bottom, thing.name).support | thing.footprint, thing)
+        return _Surface(
+            thing.name, thing.top, self.terrain.level(thing.bottom, thing.name).support | thing.footprint, thing
+        )
+
+    def _is_goal(self, surface: _Surface) -> bool:
+        """The place before a button may be filled, at some heights, by the very stair that leads to it."""
+        place = self.place
+        if not (place.suits(surface.top) and surface.extent.intersects(place.outline)):
+            return False
+        built = [t for t in self.terrain.obstacles_at(surface.top) if t.fixed and t in self.terrain.surfaces]
+        return not place.button or any(not any(t.covers(stance[:2]) for t in built) for stance in place.stances)
 
     def _neighbours(self, name: str) -> list[_Surface]:
         if name not in self._next:
@@ -122,32 +137,51 @@ class Prospects:
             elif machinery.settings(button).stop and lift.name in reached and stop in self._all:
                 yield stop
 
-    def _barrier(self, standing: list[_Surface], wanted: list[_Surface]) -> str:
-        """The least step or gap between what can be reached and what leads on to the place."""
-        body, pairs = self.body, [(near, far) for near in standing for far in wanted]
+    def _no_ride(self, standing: set[str], wanted: set[str]) -> str | None:
         for lift in self.lifts:
             stops = {stop.name for stop in machinery.stops_of(self.terrain.world, lift)}
-            for far in (far for far in wanted if far.name in stops):
-                if lift.name in (near.name for near in standing):
-                    return f"{spoken(lift.name)} has no button for {spoken(far.name)}"
-                if stops & {near.name for near in standing}:
-                    return f"no button here calls {spoken(lift.name)}"
-                served = [self._all[name] for name in stops if name in self._all]
-                pairs += [(near, stop) for near in standing for stop in served]
-        boxes = [surface.box for surface in self._all.values() if surface.box]
-        for near, far in sorted(pairs, key=lambda pair: pair[0].extent.distance(pair[1].extent)):
-            gap, rise = near.extent.distance(far.extent), abs(near.top - far.top)
-            between = [box for box in boxes if max(abs(box.top - near.top), abs(box.top - far.top)) <= body.max_step]
-            built = near.name not in self.terrain.world.objects or self.terrain.world.objects[near.name].fixed
-            if built and gap > body.max_gap + ROUNDING_M and (between or rise <= body.max_step):
-                spans = "".join(f"; {spoken(box.name)} spans {max(box.size[:2]):.2f} m" for box in between[:1])
-                ends = f"between {spoken(near.name)} and {spoken(far.name)}"
-                return f"the gap {ends} is {gap:.2f} m; I cross {body.max_gap:.2f} m, and nothing here can bridge it{spans}"
-        near, far = min(pairs, key=lambda pair: (pair[0].extent.distance(pair[1].extent) > body.max_gap, _rise(*pair)))
+            if stops & wanted and lift.name in standing:
+                return f"{spoken(lift.name)} has no button for {spoken(min(stops & wanted))}"
+            if stops & wanted and stops & standing:
+                return f"no button here calls {spoken(lift.name)}"
+        return None
+
+    def _too_far(self, near: _Surface, far: _Surface) -> str | None:
+        """The gap between two surfaces, where their heights would do."""
+        body, gap = self.body, near.extent.distance(far.extent)
+        boxes = [
+            each.box
+            for each in self._all.values()
+            if each.box and max(_rise(each, near), _rise(each, far)) <= body.max_step
+        ]
+        built = near.name == FLOOR or self.terrain.world.objects[near.name].fixed
+        if not (built and gap > body.max_gap + ROUNDING_M and (boxes or _rise(near, far) <= body.max_step)):
+            return None
+        spans = "".join(f" ({spoken(box.name)} spans {max(box.size[:2]):.2f} m)" for box in boxes[:1])
+        return (
+            f"the gap between {spoken(near.name)} and {spoken(far.name)} is {gap:.2f} m; "
+            f"I cross {body.max_gap:.2f} m, and nothing here can bridge it{spans}"
+        )
+
+    def _too_high(self, near: _Surface, far: _Surface) -> str:
         rise = f"{_rise(near, far):.2f} m"
         if near.name != FLOOR:
             rise += f" {'above' if far.top > near.top else 'below'} {spoken(near.name)}"
-        return f"{spoken(far.name)} is {rise}; I climb {body.max_step:.2f} m, and {self._no_step(near.top)}"
+        return f"{spoken(far.name)} is {rise}; I climb {self.body.max_step:.2f} m, and {self._no_step(near.top)}"
+
+    def _barrier(self, standing: list[_Surface], wanted: list[_Surface]) -> str:
+        """The least gap or step between what can be reached and what leads on to the place."""
+        if cause := self._no_ride({each.name for each in standing}, {each.name for each in wanted}):
+            return cause
+        stops = [stop.name for lift in self.lifts for stop in machinery.stops_of(self.terrain.world, lift)]
+        onward = [
+            *wanted,
+            *(self._all[name] for name in stops if name in self._all and self._all[name] not in standing),
+        ]
+        pairs = sorted(product(standing, onward), key=lambda pair: pair[0].extent.distance(pair[1].extent))
+        touching = [(near, far) for near, far in pairs if near.extent.dwithin(far.extent, self.body.max_gap)]
+        gaps = (cause for pair in pairs if (cause := self._too_far(*pair)))
+        return next(gaps, None) or self._too_high(*min(touching or pairs, key=lambda pair: _rise(*pair)))
 
     def _no_footing(self) -> str:
         """For a place, such as that before a button, which has no surface at the right height."""
@@ -156,7 +190,9 @@ class Prospects:
             causes = (self.terrain.why_not_stand_on(t) for t in self.terrain.solids if spoken(t.name) == place.label)
             return next(causes, None) or f"there is nothing that I can get onto at {place.label}"
         height = place.button.position[2]
-        near = [s for s in self._all.values() if not s.box and s.top < height and s.extent.dwithin(place.outline, NEAR_M)]
+        near = [
+            s for s in self._all.values() if not s.box and s.top < height and s.extent.dwithin(place.outline, NEAR_M)
+        ]
         base = max(near, key=lambda surface: surface.top, default=self._all[FLOOR])
         cause = f"{place.label} is {height - base.top:.2f} m above {spoken(base.name)}; "
         cause += f"my paw reaches from {body.reach_low:.2f} to {body.reach_high:.2f} m"
@@ -169,8 +205,19 @@ class Prospects:
         for thing in sorted(loose, key=lambda thing: abs(thing.bottom - height))[:1]:
             cause = terrain.why_not_stand_on(thing) or terrain.why_not_push(thing)
             where = "" if same_level(thing.bottom, height) else f" and on {spoken(thing.at)}"
-            return f"nothing here can be a step ({cause or f'{spoken(thing.name)} is {thing.size[2]:.2f} m high{where}'})"
+            return (
+                f"nothing here can be a step ({cause or f'{spoken(thing.name)} is {thing.size[2]:.2f} m high{where}'})"
+            )
         return "nothing here can be a step"
+
+
+def _hops(starts: list[str], onward: Callable[[str], list[str]]) -> dict[str, int]:
+    hops, queue = dict.fromkeys(starts, 0), list(starts)
+    for name in queue:
+        for other in (other for other in onward(name) if other not in hops):
+            hops[other] = hops[name] + 1
+            queue.append(other)
+    return hops
 
 
 def _as_placed(surface: _Surface, levels: list[float]) -> _Surface:

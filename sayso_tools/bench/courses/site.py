@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import shapely
-from shapely import Polygon
+from shapely.geometry.base import BaseGeometry
 
 from sayso_core.goals import Goal
 from sayso_core.scene import build_scene
@@ -43,7 +43,7 @@ class Site:
         self.rng = rng
         self.objects: dict[str, dict[str, Any]] = {}
         self.start: Vec3 = (0.0, 0.0, 0.0)
-        self._lanes: list[Polygon] = []
+        self._lanes: list[BaseGeometry] = []
 
     def add(self, name: str, kind: str, size: Vec3, at: Vec2, base: float = 0.0, **more: object) -> None:
         self.objects[name] = {"kind": kind, "size": size, "at": (*at, base + size[2] / 2), "fixed": True, **more}

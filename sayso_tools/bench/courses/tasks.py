@@ -16,10 +16,10 @@ STOREY_M, SLAB_M = 2.4, 0.05
 ORDINALS = ("first", "second", "third", "fourth")
 
 
-def light(rng: random.Random, flaw: str = "") -> Course:
+def light(rng: random.Random, flaw: str = "", *, needs_box: bool = False) -> Course:
     """One or two stairs with a switch at the top. Mostly the first is too high, and a box must be the step."""
     site, width = Site(rng), rng.uniform(0.9, 1.4)
-    needs_box = flaw in ("no box", "heavy box", "low box", "tall box") or (not flaw and rng.random() < 0.7)
+    needs_box |= flaw in ("no box", "heavy box", "low box", "tall box") or (not flaw and rng.random() < 0.7)
     size = (rng.uniform(0.7, 0.9), rng.uniform(0.8, 1.0), rng.uniform(*RISE_M))
     top = max(size[2] + rng.uniform(*RISE_M), TOO_HIGH_M) if needs_box else rng.uniform(*RISE_M)
     if flaw == "low box":
@@ -104,7 +104,9 @@ def elevator(rng: random.Random, flaw: str = "") -> Course:
     for floor, ordinal in enumerate(ORDINALS[:floors]):
         ground, number = floor * STOREY_M + SLAB_M, floor + 1
         top = ground + rise
-        site.span(f"{ordinal}_floor", "floor", (-7, 0), (-3.5, 3.5), (ground - SLAB_M, ground), aliases=[f"floor {number}"])
+        site.span(
+            f"{ordinal}_floor", "floor", (-7, 0), (-3.5, 3.5), (ground - SLAB_M, ground), aliases=[f"floor {number}"]
+        )
         site.span(f"landing_{number}", "landing", (-deep, 0), (-1.6, 1.6), (ground, top))
         site.span(f"door_{number}", "door", (-0.05, -0.01), (-jamb, jamb), (top, top + 1.8), mechanism={"lift": "lift"})
         for side, sign in (("left", 1), ("right", -1)):

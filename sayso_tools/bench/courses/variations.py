@@ -64,4 +64,10 @@ def _onto(site: Site, name: str) -> Course:
     return Course(site.world(), f"Get onto the {name}.", RobotAt(name), standing_on(name))
 
 
-VARIATIONS = (two_boxes_in_a_row, a_box_on_a_platform, a_box_in_the_way, a_button_that_needs_no_climb, a_box_under_a_button)
+VARIATIONS = (
+    two_boxes_in_a_row,
+    a_box_on_a_platform,
+    a_box_in_the_way,
+    a_button_that_needs_no_climb,
+    a_box_under_a_button,
+)
