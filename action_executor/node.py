@@ -4,6 +4,7 @@ import asyncio
 import time
 import traceback
 import uuid
+from collections import deque
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
@@ -56,6 +57,8 @@ class Executor:
         self.feed = WorldFeed(node)
         self.clients = Clients(node, self.feed, self.parameters.patience)
         self.plans: dict[str, _Plan] = {}
+        self._taken: deque[str] = deque(maxlen=1000)
+        """The planner repeats a plan, with its stop count, until it is acknowledged. It must run only once."""
         self.stop = StopState(node, self._stop_older_plans)
         self._publish_status = topics.STATUS.writer(node)
         self._lease = topics.LEASE.publisher(node)
@@ -103,6 +106,10 @@ class Executor:
             if not steps:
                 raise PlanError("the plan is empty, so nothing moves")
             plan_id = next((step.plan_id for step in steps if step.plan_id), plan_id)
+            if steps[0].stop_count is not None:
+                if plan_id in self._taken:
+                    return
+                self._taken.append(plan_id)
             if plan_id in self.plans:
                 plan_id, taken = uuid.uuid4().hex[:12], plan_id
                 raise PlanError(f"a plan with the id {taken!r} is already running")

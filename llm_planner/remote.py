@@ -28,7 +28,7 @@ class RemoteRobots:
     """Implements llm_planner.ports.Robots."""
 
     def __init__(self, node: Node, stop: StopState) -> None:
-        self.node, self.stop = node, stop
+        self.stop = stop
         self.feed = WorldFeed(node)
         self._plans: dict[str, tuple[Callable[[Status], None], asyncio.Future[Status]]] = {}
         self._vouched: dict[str, float] = {}
@@ -46,24 +46,24 @@ class RemoteRobots:
         """What keeps the robots from being ready, or nothing."""
         if not self.feed.fresh:
             return "I have no fresh observation of the world: is the simulator or driver running, and the world node?"
-        readers = self.node.get_subscriptions_info_by_topic(self.node.resolve_topic_name(topics.SEQUENCE.name))
-        beaters = self.node.get_publishers_info_by_topic(self.node.resolve_topic_name(topics.LEASE.name))
-        listening = {reader.node_name for reader in readers} & {beater.node_name for beater in beaters}
-        return "" if listening and time.monotonic() - self._beat < 4 * WATCH_S else "The executor isn't running."
+        return "" if time.monotonic() - self._beat < 4 * WATCH_S else "The executor isn't running."
 
     async def run(self, steps: Sequence[Step], on_status: Callable[[Status], None]) -> Status:
-        plan_id = uuid.uuid4().hex[:12]
-        self._publish(dump_plan([replace(step, plan_id=plan_id, stop_count=self.stop.count) for step in steps]))
+        """Plans aren't latched, so one is repeated until an executor that is still being discovered has it."""
+        plan_id, count, began = uuid.uuid4().hex[:12], self.stop.count, time.monotonic()
+        text = dump_plan([replace(step, plan_id=plan_id, stop_count=count) for step in steps])
+        self._publish(text)
         if not steps:
             return Status(plan_id, None, "", "refused", final=True)
         ending: asyncio.Future[Status] = asyncio.get_running_loop().create_future()
-        self._plans[plan_id], self._vouched[plan_id] = (on_status, ending), time.monotonic()
-        count = self.stop.count
+        self._plans[plan_id], self._vouched[plan_id] = (on_status, ending), began
         try:
             while not (await asyncio.wait([ending], timeout=WATCH_S))[0]:
                 if time.monotonic() - self._vouched[plan_id] > PATIENCE_S:
                     cause = "I lost contact with the executor, so I stopped the robots"
                     return Status(plan_id, None, "", "failed", cause=cause, final=True, lost=True)
+                if self._vouched[plan_id] == began:
+                    self._publish(text)
         finally:
             del self._plans[plan_id], self._vouched[plan_id]
             if not ending.done() and self.stop.count == count:
@@ -89,6 +89,7 @@ class RemoteRobots:
             return
         if status.plan_id in self._plans:
             on_status, ending = self._plans[status.plan_id]
+            self._vouched[status.plan_id] = time.monotonic()
             if not status.final:
                 on_status(status)
             elif not ending.done():

@@ -13,6 +13,7 @@ COMMANDS = {
     "up": "start the system",
     "say": "give the running system a sentence or an audio file",
     "stop": "stop every robot",
+    "talk": "push to talk: speak a command without the wake word",
     "run": "start the simulator, handle each input, and shut down",
     "plan": "plan with no ROS and no motion",
     "check": "say which step of a plan can't work, and why",

@@ -113,7 +113,7 @@ class Client:
         if not confirm:
             return False
         try:
-            self.call(self._request(Trigger, topics.STOP_SERVICE, Trigger.Request(), self.patience))
+            self.call(self.request(Trigger, topics.STOP_SERVICE, Trigger.Request(), self.patience))
         except NotRunning:
             return False
         return True
@@ -128,7 +128,7 @@ class Client:
 
     def hear(self, path: Path) -> tuple[str, bool]:
         """The words that the voice node hears in a file, and whether it is sure of them."""
-        heard = self.call(self._request(Hear, topics.HEAR_SERVICE, Hear.Request(path=str(path.absolute())), HEARING_S))
+        heard = self.call(self.request(Hear, topics.HEAR_SERVICE, Hear.Request(path=str(path.absolute())), HEARING_S))
         if heard.error:
             raise BadInput(heard.error)
         return heard.text, heard.sure
@@ -136,7 +136,7 @@ class Client:
     def load(self, scene: World, faults: Sequence[Mapping[str, Any]] = ()) -> None:
         """Start the simulator afresh, and wait until the world shows it."""
         request = LoadScene.Request(scene=to_json(scene), faults=json.dumps(faults))
-        loaded = self.call(self._request(LoadScene, topics.LOAD_SERVICE, request, RENDERING_S))
+        loaded = self.call(self.request(LoadScene, topics.LOAD_SERVICE, request, RENDERING_S))
         if loaded.error:
             raise BadInput(loaded.error)
         if not self.call(self._robots.feed.wait(lambda world: world.scene_id == loaded.scene_id, self.patience)):
@@ -145,7 +145,7 @@ class Client:
     def truth(self, picture_format: str = "") -> Truth:
         """Ask the simulator, once everything is at rest; with "png" or "gif", for a picture or a film too."""
         request = Report.Request(picture_format=picture_format)
-        told = self.call(self._request(Report, topics.REPORT_SERVICE, request, RENDERING_S))
+        told = self.call(self.request(Report, topics.REPORT_SERVICE, request, RENDERING_S))
         return Truth(from_json(World, told.truth), json.loads(told.tally), bytes(told.picture), told.error)
 
     async def _open(self) -> None:
@@ -190,15 +190,21 @@ class Client:
                 return None
         return answer.result()
 
-    async def _request(self, service_type: Any, name: str, request: Any, seconds: float) -> Any:
+    async def request(self, service_type: Any, name: str, request: Any, seconds: float) -> Any:
+        """Call a service. DDS goes on listing a killed server for a while, so its successor is asked again."""
         if name not in self._services:
             self._services[name] = self.node.create_client(service_type, name)
         service, deadline = self._services[name], time.monotonic() + seconds
-        if await self._appears(service.service_is_ready):
-            future = service.call_async(request)
-            if response := await self._answer(
-                future, lambda: time.monotonic() > deadline or not service.service_is_ready()
-            ):
+
+        def servers() -> int:
+            return int(self.node.count_services(self.node.resolve_service_name(name)))
+
+        def overdue() -> bool:
+            return time.monotonic() > deadline or servers() > known or not service.service_is_ready()
+
+        while time.monotonic() < deadline and await self._appears(service.service_is_ready):
+            known = servers()
+            if response := await self._answer(service.call_async(request), overdue):
                 return response
         raise NotRunning(f"Nothing answers the service {name}; is Sayso running?")
 
