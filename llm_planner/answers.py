@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from llm_planner.grounding import places
 from llm_planner.grounding.jobs import Job
-from llm_planner.grounding.selection import Absent, Selector
+from llm_planner.grounding.selection import Selector
+from llm_planner.grounding.troubles import Absent
 from llm_planner.memory import Memory
 from llm_planner.request import Question, Refusal
 from llm_planner.wording import condition_words, goals_words, names_words
@@ -30,7 +31,7 @@ def answer(question: Question, selector: Selector) -> str:
     caveat = "" if world.complete else ", as far as I have seen"
     if question.condition:
         true = places.holds(selector, question.condition)
-        fact = question.condition.model_copy(update={"negated": question.condition.negated == true})
+        fact = question.condition.but(negated=question.condition.negated == true)
         return f"{'yes' if true else 'no'}, {condition_words(fact)}{caveat}"
     try:
         names = [thing.name for thing in selector.candidates(question.thing)]

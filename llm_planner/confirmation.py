@@ -13,7 +13,7 @@ from llm_planner.request import Request, Task
 from llm_planner.wording import steps_words
 
 _SAME = {
-    "": ",|the|my|and|then|robot|sayso|hey|ok|okay|now|can you|could you|would you|will you|how would you|thanks|thank you|"
+    "": ",|the|my|and|then|robot|sayso|hey|ok|okay|now|can you|could you|would you|will you|thanks|thank you|"
     "i want you to|i need you to|i would like you to|of the",
     "move": f"{VERBS['put']}|bring",
     "bring me": "bring me|get me|fetch me|give me|hand me|pass me|grab me",

@@ -8,7 +8,8 @@ from typing import Any
 from llm_planner.config import config
 from llm_planner.errand import Errand
 from llm_planner.grounding.matching import names_nothing
-from llm_planner.grounding.selection import Ambiguous, Focus, Selector
+from llm_planner.grounding.selection import Focus, Selector
+from llm_planner.grounding.troubles import Ambiguous
 from llm_planner.request import Arrange, Description, Go, Handle, Put, Step, Task
 from llm_planner.wording import MAX_NAMED, called
 from sayso_core.errors import Infeasible
@@ -84,7 +85,7 @@ def corrected(selector: Selector, task: Task, choice: Description) -> Task:
     if len(best) != 1:
         raise Infeasible("I can't tell what that corrects; please say the whole command")
     _, index, step = best[0]
-    return task.model_copy(update={"steps": (*task.steps[:index], step, *task.steps[index + 1 :]), "instead": True})
+    return task.but(steps=(*task.steps[:index], step, *task.steps[index + 1 :]), instead=True)
 
 
 def _options(step: Step, choice: Description) -> list[tuple[Description, Description, bool, Step]]:
@@ -98,7 +99,7 @@ def _options(step: Step, choice: Description) -> list[tuple[Description, Descrip
                     old,
                     new,
                     False,
-                    step.model_copy(update={"things": (*step.things[:index], new, *step.things[index + 1 :])}),
+                    step.but(things=(*step.things[:index], new, *step.things[index + 1 :])),
                 )
             )
     if isinstance(step, Put | Arrange | Go) and step.place and step.place.target:
@@ -108,7 +109,7 @@ def _options(step: Step, choice: Description) -> list[tuple[Description, Descrip
                 step.place.target,
                 new,
                 True,
-                step.model_copy(update={"place": step.place.model_copy(update={"target": new})}),
+                step.but(place=step.place.but(target=new)),
             )
         )
     return found
@@ -118,7 +119,7 @@ def _with_kind_of(old: Description, choice: Description) -> Description:
     if not names_nothing(choice.noun) or names_nothing(old.noun):
         return choice
     adjectives = [word for word in choice.noun.split() if word not in ("one", "ones")]
-    return choice.model_copy(update={"noun": " ".join([*adjectives, old.noun.replace("_", " ").split()[-1]])})
+    return choice.but(noun=" ".join([*adjectives, old.noun.replace("_", " ").split()[-1]]))
 
 
 def _likeness(selector: Selector, old: Description, new: Description, is_place: bool) -> int:

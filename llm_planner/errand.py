@@ -10,7 +10,8 @@ from llm_planner.config import config
 from llm_planner.grounding import places
 from llm_planner.grounding.jobs import Action, Grounder, Job
 from llm_planner.grounding.search import next_look
-from llm_planner.grounding.selection import Absent, Focus, Selector
+from llm_planner.grounding.selection import Focus, Selector, every_one_of
+from llm_planner.grounding.troubles import Absent
 from llm_planner.memory import Memory
 from llm_planner.ports import Rehearsal
 from llm_planner.request import Act, Call, If, Repeat, Routine, Step, Task, Wait
@@ -100,7 +101,7 @@ class Errand:
 
     def avoiding(self, selector: Selector) -> frozenset[str]:
         """What this errand's own request says not to touch."""
-        for description in self.request.avoid:
+        for description in every_one_of(self.request.avoid):
             try:
                 self.avoided |= {thing.name for thing in selector.candidates(description)}
             except Absent as absent:
@@ -241,7 +242,7 @@ def _unfolded(step: If | Repeat, selector: Selector) -> Sequence[Step]:
         return ()
     if step.until and step.times == 0:
         raise Failed(f"however often I do that, it doesn't come about that {wording.condition_words(step.until)}")
-    return (*step.steps, step.model_copy(update={"times": step.times - 1})) if step.times else ()
+    return (*step.steps, step.but(times=step.times - 1)) if step.times else ()
 
 
 def _only_calls(job: Job, step: Step) -> bool:

@@ -13,7 +13,7 @@ def expanded(task: Task, routines: Mapping[str, Task]) -> Task:
     steps = _written_out(task.steps, routines, avoid)
     if _size(steps) > config().max_jobs:
         raise Infeasible(f"that takes more than my limit of {config().max_jobs} steps")
-    return task.model_copy(update={"steps": steps, "avoid": tuple(avoid), "instead": False})
+    return task.but(steps=steps, avoid=tuple(avoid), instead=False)
 
 
 def _written_out(steps: Sequence[Step], routines: Mapping[str, Task], avoid: list[Description]) -> tuple[Step, ...]:
@@ -27,14 +27,12 @@ def _written_out(steps: Sequence[Step], routines: Mapping[str, Task], avoid: lis
             avoid += routines[step.name].avoid
         elif isinstance(step, If):
             branches = {"then": step.then, "otherwise": _contrasted(step)}
-            written.append(
-                step.model_copy(update={key: _written_out(each, routines, avoid) for key, each in branches.items()})
-            )
+            written.append(step.but(**{key: _written_out(each, routines, avoid) for key, each in branches.items()}))
         elif isinstance(step, Repeat):
-            written.append(step.model_copy(update={"steps": _written_out(step.steps, routines, avoid)}))
+            written.append(step.but(steps=_written_out(step.steps, routines, avoid)))
         elif isinstance(last, Handle) and last.do in _PREPARATORY and isinstance(step, Act) and _moves_on(step, last):
             agent = {"robot": step.robot or last.robot, "arm": step.arm or last.arm, "together": last.together}
-            written[-1] = step.model_copy(update={"things": _definite(last), **agent})
+            written[-1] = step.but(things=_definite(last), **agent)
         else:
             written.append(step)
     return tuple(written)
@@ -61,8 +59,7 @@ def _definite(step: Handle) -> tuple[Description, ...]:
     if step.do != "mention":
         return step.things
     return tuple(
-        each.model_copy(update={"quantity": "the"}) if each.quantity == "any" and not each.count else each
-        for each in step.things
+        each.but(quantity="the") if each.quantity == "any" and not each.count else each for each in step.things
     )
 
 
@@ -74,7 +71,7 @@ def _contrasted(step: If) -> Sequence[Step]:
         and isinstance(first := step.then[0], Put | Handle)
         and _moves_on(step.otherwise[0], first)
     ):
-        return step.otherwise[0].model_copy(update={"things": first.things}), *step.otherwise[1:]
+        return step.otherwise[0].but(things=first.things), *step.otherwise[1:]
     return step.otherwise
 
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 
 from llm_planner.errand import Errand, Preview
 from llm_planner.grounding.jobs import Job
-from llm_planner.grounding.places import Unsafe
-from llm_planner.grounding.selection import Absent, Ambiguous
+from llm_planner.grounding.troubles import Absent, Ambiguous, Unsafe
 from sayso_core.errors import Infeasible
 from sayso_core.world import World
 

@@ -4,7 +4,7 @@ Both interpreters write it. Things are described, not identified, so a request c
 The docstrings and field descriptions here are also the schema that a model is given.
 """
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 from pydantic.json_schema import SkipJsonSchema
@@ -25,6 +25,10 @@ class Part(BaseModel):
     """A piece of a request."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    def but(self, **fields: object) -> Self:
+        """A copy with these fields changed."""
+        return self.model_copy(update=fields)
 
 
 class Description(Part):
@@ -157,6 +161,7 @@ class Task(Part):
     steps: tuple[Step, ...] = Field((), max_length=MAX_STEPS)
     avoid: tuple[Description, ...] = Field((), description="Things that must not be touched.")
     instead: bool = Field(False, description="It replaces the task that is running.")
+    tentative: bool = Field(False, description="It may be only a question about how; it is then offered.")
 
 
 class Question(Part):

@@ -8,7 +8,8 @@ from itertools import pairwise
 from llm_planner.config import config
 from llm_planner.formula import evaluate
 from llm_planner.grounding import places, spatial
-from llm_planner.grounding.selection import Absent, Selector
+from llm_planner.grounding.selection import Selector
+from llm_planner.grounding.troubles import Absent, Unsafe
 from llm_planner.request import GIVE_UP, Arrange, Call, Description, Go, Handle, Put, Relation, Wait
 from sayso_core.errors import Infeasible
 from sayso_core.goals import Constraints, Goal, Held, InLine, InState, Near, On, Pressed
@@ -82,7 +83,7 @@ class Grounder:
             chosen |= {thing.name: thing for thing in (allowed if allowed and not description.count else found)}
         for thing in chosen.values():
             if thing.is_person:
-                raise places.Unsafe("I don't move people")
+                raise Unsafe("I don't move people")
             if thing.fixed:
                 raise Infeasible(f"{spoken(thing.name)} is fixed in place")
         return list(chosen.values())
@@ -102,7 +103,7 @@ class Grounder:
         goals, anchor = places.placed(self.selector, things, place)
         target = world.objects.get(anchor)
         if push and target and target.is_person:
-            raise places.Unsafe("pushing something at a person could hurt them")
+            raise Unsafe("pushing something at a person could hurt them")
         if push and target and target.shape != "zone" and place.kind == "to":
             goals = [Near(goal.object, anchor) if isinstance(goal, On) else goal for goal in goals]
         return _job(goals, [thing for thing in things if thing.name != anchor], anchor)

@@ -9,7 +9,7 @@ from llm_planner.grounding.lexicon import Words, canonical, digits, lexicon, sou
 from llm_planner.phrasebook.words import COLORS
 from sayso_core.kinds import kind_of
 from sayso_core.names import fold
-from sayso_core.world import Thing
+from sayso_core.world import Thing, World
 
 ANYTHING = frozenset({"one", "thing", "object", "item", "stuff"})
 RANKING = frozenset(
@@ -63,6 +63,20 @@ def fit(noun: str, thing: Thing, surroundings: Iterable[str] = ()) -> Fit:
     else:
         grade = max((_grade(tuple(rest), label, own, thing.fixed) for label in labels), default=Grade.NONE)
     return Fit(min([grade, *(_color_grade(color, thing, own) for color in colors)]), ranking)
+
+
+def best_fits(world: World, noun: str, things: Iterable[Thing], *, movable: bool) -> list[tuple[Thing, Fit]]:
+    """Those that fit exactly, or else those that fit least loosely. What is to be moved is a loose thing if it can be."""
+    fits = [(thing, fit(noun, thing, world.supports(thing.name))) for thing in things]
+    fits = [(thing, each) for thing, each in fits if each.grade > (Grade.AKIN if thing.shape == "zone" else Grade.NONE)]
+    if movable:
+        exact = [(thing, each) for thing, each in fits if each.grade >= Grade.KIND]
+        least = Grade.PARTLY if exact else Grade.SOUND
+        fits = [(thing, each) for thing, each in fits if not thing.fixed and each.grade >= least] or exact
+    best = max((each.grade for _, each in fits), default=Grade.NONE)
+    if best < Grade.KIND and not world.complete:  # The thing that fits exactly may just not have been seen yet.
+        fits = [(thing, each) for thing, each in fits if thing.fixed]
+    return [(thing, each) for thing, each in fits if each.grade >= min(best, Grade.KIND)]
 
 
 def names_nothing(noun: str) -> bool:

@@ -8,10 +8,10 @@ from llm_planner.grounding.lexicon import canonical, digits, lexicon
 from llm_planner.grounding.matching import Grade, fit, names_nothing
 from llm_planner.grounding.selection import Selector
 from llm_planner.phrasebook.nouns import FUNCTION_WORDS
-from llm_planner.phrasebook.words import COMMA, split
+from llm_planner.phrasebook.words import COMMA, NUMBERS, split
 from sayso_core.world import Thing
 
-LONGEST_NOUN = 3
+LONGEST_NOUN = 4
 _ROLES = {
     **dict.fromkeys(["on", "onto", "in", "into", "inside", "to", "at", "beside", "by", "near", "behind"], "place"),
     **dict.fromkeys(["from", "off", "out"], "source"),
@@ -100,7 +100,7 @@ def relevant(selector: Selector, text: str, limit: int) -> list[Thing]:
 
 
 def _runs(words: list[str]) -> Iterator[tuple[int, int]]:
-    for start in range(len(words)):
+    for start in (index for index, word in enumerate(words) if word not in NUMBERS and not word.isdigit()):
         for end in range(start + 1, min(start + LONGEST_NOUN, len(words)) + 1):
             last = words[end - 1]
             if (

@@ -6,7 +6,9 @@ from llm_planner.config import config
 from llm_planner.formula import evaluate
 from llm_planner.grounding import spatial
 from llm_planner.grounding.lexicon import canonical
-from llm_planner.grounding.selection import REGIONS, Ambiguous, Selector
+from llm_planner.grounding.nameable import REGIONS
+from llm_planner.grounding.selection import Selector
+from llm_planner.grounding.troubles import Ambiguous, Unsafe
 from llm_planner.request import Condition, Description, Relation
 from llm_planner.wording import relation_words
 from sayso_core.errors import Infeasible
@@ -18,10 +20,6 @@ from sayso_kinematics import planar
 
 ONTO = ("on", "in", "to", "into")
 _SIDES = {"top": "behind", "bottom": "in_front_of", "left": "left_of", "right": "right_of"}
-
-
-class Unsafe(Infeasible):
-    """It could hurt someone."""
 
 
 def destination(selector: Selector, description: Description, moved: Sequence[Thing] = ()) -> Thing:
@@ -61,7 +59,7 @@ def placed(selector: Selector, things: Sequence[Thing], place: Relation) -> tupl
         return [AtPoint(thing.name, middle) for thing in things], target.name
     if place.kind == "to" and not (target.fixed or target.is_container):
         selector.doubts.append(relation_words(place))
-        place = place.model_copy(update={"kind": "next_to"})
+        place = place.but(kind="next_to")
     if place.distance and place.kind in ONTO:
         raise Infeasible(f"I can't tell where {relation_words(place)} is")
     if place.kind in ONTO or (place.kind == "next_to" and target.name not in world.objects):
@@ -124,7 +122,7 @@ def holds(selector: Selector, condition: Condition) -> bool:
         return bool(evaluate(condition.formula, world))
     if description.quantity == "any" or not (condition.place or condition.state):
         where = (condition.place,) if condition.place else ()
-        found = selector.exactly(description.model_copy(update={"relations": description.relations + where}))
+        found = selector.exactly(description.but(relations=description.relations + where))
         enough = [thing for thing in found if _in_state(world, thing, condition.state)]
         return (len(enough) >= (description.count or 1)) != condition.negated
     things = selector.choose(description)
@@ -144,7 +142,7 @@ def about(selector: Selector, condition: Condition) -> tuple[str, ...]:
     if condition.formula:
         return ()
     if condition.place and description.quantity == "any":
-        description = description.model_copy(update={"relations": (*description.relations, condition.place)})
+        description = description.but(relations=(*description.relations, condition.place))
     names = tuple(thing.name for thing in selector.exactly(description, lenient=True))
     return names[: description.count or 1] if description.quantity == "any" else names
 
@@ -154,7 +152,7 @@ def awaited(selector: Selector, condition: Condition) -> str:
     description, place, negated = condition.thing, condition.place, condition.negated
     if place is None and condition.state is None and description.relations:
         *others, place = description.relations
-        description = description.model_copy(update={"relations": tuple(others), "quantity": "any"})
+        description = description.but(relations=tuple(others), quantity="any")
     either = description.quantity == "any"
     if condition.state == "empty":
         place, either, negated = Relation(kind="on", target=description), True, not negated
@@ -189,17 +187,15 @@ def _simplified(selector: Selector, place: Relation) -> Relation:
     for relation in place.target.relations if place.kind in ONTO else ():
         side = _SIDES.get(" ".join(canonical(place.target.noun)))
         if relation.kind == "of" and side and place.distance:
-            return place.model_copy(update={"kind": side, "target": relation.target})
+            return place.but(kind=side, target=relation.target)
         if relation.target and relation.kind in ("next_to", "left_of", "right_of", "in_front_of", "behind"):
-            bare = place.target.model_copy(
-                update={"relations": tuple(r for r in place.target.relations if r is not relation)}
-            )
+            bare = place.target.but(relations=tuple(r for r in place.target.relations if r is not relation))
             if selector.is_arms_table(bare):
                 return relation
             surfaces = {thing.name for thing in selector.exactly(bare)}
             if any(thing.at in surfaces for thing in selector.exactly(relation.target, lenient=True)):
                 upon = (*relation.target.relations, Relation(kind="on", target=bare))
-                return relation.model_copy(update={"target": relation.target.model_copy(update={"relations": upon})})
+                return relation.but(target=relation.target.but(relations=upon))
     return place
 
 

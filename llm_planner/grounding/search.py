@@ -34,8 +34,8 @@ def _described(step: RequestStep) -> Iterator[Description]:
         target = step.place.target
         yield from (target, *(each.target for each in target.relations if each.target))
     if isinstance(step, If):
-        yield step.condition.thing.model_copy(
-            update={"relations": (*step.condition.thing.relations, *filter(None, [step.condition.place]))}
+        yield step.condition.thing.but(
+            relations=(*step.condition.thing.relations, *filter(None, [step.condition.place]))
         )
     if isinstance(step, Repeat) and step.until:
         yield step.until.thing

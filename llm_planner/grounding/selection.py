@@ -1,44 +1,23 @@
 """Resolves descriptions against the world."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import get_args
 
 from llm_planner.grounding import spatial
 from llm_planner.grounding.lexicon import Words, canonical, is_plural, lexicon
-from llm_planner.grounding.matching import RANKING, Grade, fit, is_everyday, names_nothing
+from llm_planner.grounding.matching import RANKING, Grade, best_fits, fit, names_nothing
+from llm_planner.grounding.nameable import REGIONS, nameable
+from llm_planner.grounding.troubles import Absent, Ambiguous
 from llm_planner.memory import Memory
 from llm_planner.request import Description, Relation
 from llm_planner.wording import description_words
-from sayso_core.errors import Infeasible
 from sayso_core.names import fold
-from sayso_core.regions import Region, region_point
-from sayso_core.world import FLOOR, Thing, World
+from sayso_core.world import Thing, World
 from sayso_kinematics import planar
-from sayso_kinematics.planar import Vec3
 
-REGIONS: tuple[Region, ...] = get_args(Region)
-SPOT_M: Vec3 = (0.2, 0.2, 0.0)
-_REGION_WORDS = {"top": ("far", "upper", "back"), "bottom": ("near", "lower", "front"), "side": ("edge",)}
 _WITHIN = ("on", "in", "to", "into", "from", "of")
-
-
-class Absent(Infeasible):
-    """Nothing fits a description. `certain` is false when a word of it may simply not have been understood."""
-
-    def __init__(self, description: Description, message: str = "", look_alikes: Sequence[Thing] = ()) -> None:
-        super().__init__(message or f"I don't see {description_words(description)}")
-        self.description, self.look_alikes = description, look_alikes
-        self.certain = bool(message or look_alikes) or is_everyday(description.noun)
-
-
-class Ambiguous(Infeasible):
-    """Several things fit a description of one."""
-
-    def __init__(self, description: Description, choices: Sequence[Thing], doubts: int = 0) -> None:
-        super().__init__(f"{len(choices)} things could be {description_words(description)}")
-        self.description, self.choices, self.doubts = description, choices, doubts
+_SUPERLATIVES = {"to": {"closest", "nearest"}, "next_to": {"closest", "nearest"}, "from": {"farthest", "furthest"}}
 
 
 @dataclass(frozen=True)
@@ -55,7 +34,7 @@ class Focus:
 
 @dataclass
 class Selector:
-    """Rooms, remembered places and parts of the table are things here too: zones, which have no body."""
+    """Picks things out by description, and keeps a note of each loose match."""
 
     world: World
     memory: Memory
@@ -65,18 +44,7 @@ class Selector:
 
     @cached_property
     def everything(self) -> dict[str, Thing]:
-        world = self.world
-        zones = [_zone(FLOOR, FLOOR, (0.0, 0.0, 0.0), size=(0.0, 0.0, 0.0))]
-        if any(robot.kind == "yam_pair" for robot in world.robots.values()):
-            zones += [_region(world, region) for region in REGIONS]
-        zones += [_zone(name, "place", point) for name, point in self.memory.places.items()]
-        for room in world.rooms.values():
-            zones.append(_zone(room.name, "room", (*room.position, 0.0), (*room.size, 0.0), room.aliases))
-        found = {thing.name: thing for thing in (*zones, *world.objects.values())}
-        for alias, name in self.memory.aliases.items():
-            if name in found:
-                found[name] = replace(found[name], aliases=(*found[name].aliases, alias))
-        return found
+        return nameable(self.world, self.memory)
 
     def choose(
         self, description: Description, *, movable: bool = False, suits: Callable[[Thing], bool] = lambda thing: True
@@ -87,7 +55,7 @@ class Selector:
         found = self.candidates(description, movable=movable)
         if description.count and len(found) < description.count:
             message = f"you asked for {description.count}, and I see only {len(found)}"
-            raise Absent(description, message, found)
+            raise Absent(description, message)
         if self.is_group(description):
             if description.count in (None, len(found)):
                 return found
@@ -118,8 +86,8 @@ class Selector:
                 raise
             first, *others = description.alternatives
             shared = {"alternatives": tuple(others), "relations": first.relations or description.relations}
-            return self.candidates(first.model_copy(update=shared), movable=movable, among=among)
-        for excluded in description.excluding:
+            return self.candidates(first.but(**shared), movable=movable, among=among)
+        for excluded in every_one_of(description.excluding):
             left_out = self._excluded(excluded, found)
             found = [thing for thing in found if thing not in left_out]
         if not found:
@@ -174,11 +142,10 @@ class Selector:
         number = next((int(word) for word in ranking if word.isdigit()), -1 if "last" in ranking else 1)
         for relation in relations:
             edge = canonical(relation.target.noun) if relation.target and relation.kind in _WITHIN else ()
+            superlative = _SUPERLATIVES.get(relation.kind, set()).intersection(ranking)
             if edge and set(edge) <= RANKING | {"side", "corner", "edge"} and not self._is_label(edge):
                 ranking += edge
-            elif relation.kind in ("closest_to", "farthest_from") or set(ranking) & _SUPERLATIVES.get(
-                relation.kind, set()
-            ):
+            elif relation.kind in ("closest_to", "farthest_from") or superlative:
                 found, ranking = self._by_distance(found, relation, number), ()
             else:
                 found = self._related(description, found, relation, one)
@@ -188,7 +155,7 @@ class Selector:
         if ranking:
             found = self._ranked(description, found, ranking, number, one)
         if not found:
-            raise Absent(description, look_alikes=[thing for thing, _ in graded])
+            raise Absent(description, understood=True)
         if best < Grade.KIND:
             self._doubt(description)
         return found
@@ -204,20 +171,7 @@ class Selector:
             kinds = {self.everything[name].kind for name in self.focus.things if name in self.everything}
             alike = [thing for thing in pool if thing.kind in kinds and fit(noun, thing).grade >= Grade.KIND]
             pool = alike if alike and noun.endswith(("one", "ones")) else pool
-        fits = [(thing, fit(noun, thing, self.world.supports(thing.name))) for thing in pool]
-        fits = [
-            (thing, each) for thing, each in fits if each.grade and (thing.shape != "zone" or each.grade > Grade.AKIN)
-        ]
-        if movable:
-            sure = any(each.grade >= Grade.KIND for _, each in fits)
-            loose = [
-                (thing, each) for thing, each in fits if not thing.fixed and (each.grade >= Grade.PARTLY or not sure)
-            ]
-            fits = loose or [(thing, each) for thing, each in fits if each.grade >= Grade.KIND]
-        best = max((each.grade for _, each in fits), default=Grade.NONE)
-        if best < Grade.KIND and not self.world.complete:
-            fits = [(thing, each) for thing, each in fits if thing.fixed]
-        fits = [(thing, each) for thing, each in fits if each.grade >= min(best, Grade.KIND)]
+        fits = best_fits(self.world, noun, pool, movable=movable)
         if not fits:
             raise Absent(description)
         ranking = min((each.ranking for _, each in fits), key=len)
@@ -240,14 +194,7 @@ class Selector:
         elif relation.kind == "between" and relation.second:
             found = spatial.between(things, landmarks[0], self.candidates(relation.second)[-1])
         else:
-            stack = {"under": lambda a, b: spatial.is_on(world, b, a), "above": lambda a, b: spatial.is_on(world, a, b)}
-            test = stack.get(relation.kind, lambda a, b: False)
-            direction = spatial.DIRECTION_OF.get(relation.kind)
-            found = [thing for thing in things if any(test(thing, each) for each in landmarks)] or (
-                spatial.in_direction(world, things, landmarks, direction)
-                if direction
-                else spatial.beside(world, things, landmarks)
-            )
+            found = spatial.related(world, things, relation.kind, landmarks)
             found = spatial.clearly_nearest(found, landmarks) if one else found
         only_one = len(things) == (description.count or 1) and description.noun and world.complete
         if not found and (all(thing.fixed for thing in things) or (only_one and relation.kind in _WITHIN)):
@@ -338,17 +285,8 @@ class Selector:
         self.doubts.append(description_words(description))
 
 
-_SUPERLATIVES = {"to": {"closest", "nearest"}, "next_to": {"closest", "nearest"}, "from": {"farthest", "furthest"}}
-
-
-def _zone(name: str, kind: str, position: Vec3, size: Vec3 = SPOT_M, aliases: tuple[str, ...] = ()) -> Thing:
-    return Thing(name, kind, position, size, shape="zone", fixed=True, aliases=aliases)
-
-
-def _region(world: World, region: Region) -> Thing:
-    """With its other names: the "top left corner" is also the "far left corner" and the "top left"."""
-    names = [str(region)]
-    for word, others in _REGION_WORDS.items():
-        names += [name.replace(word, other) for name in names for other in others if word in name]
-    short = [name.rpartition(" ")[0] for name in names if " " in name]
-    return _zone(region, region.rpartition(" ")[2], (*region_point(world, region), 0.0), aliases=(*names, *short))
+def every_one_of(descriptions: Sequence[Description]) -> list[Description]:
+    """What is ruled out by "not A or B": both."""
+    return [
+        each.but(alternatives=()) for description in descriptions for each in (description, *description.alternatives)
+    ]

@@ -45,8 +45,20 @@ def is_on(world: World, thing: Thing, landmark: Thing) -> bool:
     return landmark.shape == "zone" and thing is not landmark and landmark.covers(thing.position)
 
 
+def related(world: World, things: Sequence[Thing], kind: str, anchors: Sequence[Thing]) -> list[Thing]:
+    """The things beside an anchor, or in a direction from it. "Under" and "above" mean in a stack, if there is one."""
+    pairs = [
+        (thing, anchor, thing) if kind == "under" else (thing, thing, anchor) for thing in things for anchor in anchors
+    ]
+    stacked = {thing.name: thing for thing, upper, lower in pairs if is_on(world, upper, lower)}
+    if stacked and kind in ("under", "above"):
+        return list(stacked.values())
+    direction = DIRECTION_OF.get(kind)
+    return in_direction(world, things, anchors, direction) if direction else beside(world, things, anchors)
+
+
 def in_direction(world: World, things: Sequence[Thing], anchors: Sequence[Thing], direction: Direction) -> list[Thing]:
-    """The things squarely in that direction from an anchor, or failing that roughly so. Nearest first."""
+    """The things squarely in that direction from an anchor, or failing that roughly so."""
     for cone in CONES:
         found = {}
         for anchor in anchors:

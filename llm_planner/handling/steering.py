@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from llm_planner.dialogue import which
 from llm_planner.grounding.jobs import Job
-from llm_planner.grounding.places import Unsafe
-from llm_planner.grounding.selection import Ambiguous
+from llm_planner.grounding.troubles import Ambiguous, Unsafe
 from llm_planner.handling import tasks
 from llm_planner.request import Request, Task
 from llm_planner.turn import Turn

@@ -7,7 +7,7 @@ from llm_planner import answers
 from llm_planner.dialogue import Pending, which
 from llm_planner.errand import Errand, Preview, Unconfirmed
 from llm_planner.expansion import expanded
-from llm_planner.grounding.selection import Absent, Ambiguous
+from llm_planner.grounding.troubles import Absent, Ambiguous
 from llm_planner.readings import Reading, best_reading, is_misread
 from llm_planner.request import Refusal, Request, Task
 from llm_planner.task import Stopped
@@ -76,7 +76,7 @@ async def _carry_out(turn: Turn, reading: Reading, agreed: object = None) -> Out
     if not preview.words:
         return turn.end("answered", answers.refusal_words(Refusal(why="no_request")))
     turn.tell("understood", preview.words, request=errand.request.model_dump(mode="json", exclude_defaults=True))
-    doubtful = turn.unsure or reading.contested or not errand.accepted >= preview.doubts
+    doubtful = turn.unsure or reading.contested or errand.request.tentative or not errand.accepted >= preview.doubts
     if (doubtful or agreed) and agreed != preview.meaning:
         if not preview.rehearsed:
             await errand.rehearse(turn.desk.robots.world)
@@ -89,6 +89,7 @@ async def _carry_out(turn: Turn, reading: Reading, agreed: object = None) -> Out
 async def _run(turn: Turn, errand: Errand, preview: Preview) -> Outcome:
     desk, dialogue = turn.desk, turn.dialogue
     errand.agenda, errand.accepted = list(preview.agenda), errand.accepted | preview.doubts
+    errand.request = errand.request.but(tentative=False)
     turn.errand, turn.unsure, desk.doing = errand, False, preview.words
     done_before = len(errand.finished)
     try:

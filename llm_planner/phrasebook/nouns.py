@@ -11,7 +11,7 @@ from itertools import pairwise
 from parsy import Parser, alt, seq, test_item
 
 from llm_planner.phrasebook.verbs import NO_SKILL, UNSAFE, VERBS
-from llm_planner.phrasebook.words import COLORS, COMMA, decimal, known, maybe, say, table, unless, whole
+from llm_planner.phrasebook.words import COLORS, COMMA, decimal, known, maybe, say, some, table, unless, whole
 from llm_planner.request import Description, Relation
 
 FUNCTION_WORDS = frozenset(
@@ -20,7 +20,7 @@ FUNCTION_WORDS = frozenset(
     besides apart without with using to into onto on in inside at from of off out up down over under underneath beneath
     below above behind beside by near next between against so as for now again first too also instead away there here
     which where what do does should must sorry actually wait rather thanks thank together otherwise else alone yet has
-    have than""".split()
+    have than opens closes comes turns goes""".split()
 )
 _PRONOUNS = {"it": "it|this|that|this one|that one", "them": "them|these|those|both|them both|them all|all of them"}
 
@@ -94,12 +94,12 @@ def _corrected(first: Description, later: Sequence[Description]) -> Description:
     """The last of "the red cube, no, the blue one", with the kind carried over to "one"."""
     *adjectives, head = (later[-1].noun if later else "").split(" ")
     if head in ("one", "ones") and first.noun:
-        return later[-1].model_copy(update={"noun": " ".join([*adjectives, first.noun.split()[-1]])})
+        return later[-1].but(noun=" ".join([*adjectives, first.noun.split()[-1]]))
     return later[-1] if later else first
 
 
 _either = seq(_simple, (say("or|, or") >> unless(say("rather")) >> _simple).many()).combine(
-    lambda first, others: first.model_copy(update={"alternatives": tuple(others)})
+    lambda first, others: first.but(alternatives=tuple(others))
 )
 _correcting = correction >> maybe("on|in|to|into|onto") >> unless(_next_clause) >> _either
 phrase = seq(_either, _correcting.many()).combine(_corrected)
@@ -158,7 +158,7 @@ class Chain:
         nested: tuple[Relation, ...] = ()
         for link in reversed(self.links):
             assert link.target is not None
-            nested = (link.model_copy(update={"target": _described(link.target, nested)}),)
+            nested = (link.but(target=_described(link.target, nested)),)
         return list(dict.fromkeys([_described(self.head, nested), _described(self.head, self.links)]))
 
     def placements(self) -> list[tuple[Description, Relation]]:
@@ -178,7 +178,7 @@ class Chain:
         """Seen from above, the cube "to the top of the bowl" is the one beyond it."""
         for index, (link, owner) in enumerate(pairwise(self.links[:-1])):
             if link.target == Description(noun="top") and link.kind == "to" and owner.kind == "of":
-                above = owner.model_copy(update={"kind": "above"})
+                above = owner.but(kind="above")
                 return [Chain(self.head, (*self.links[:index], above, *self.links[index + 2 :]))]
         return []
 
@@ -192,12 +192,12 @@ def places(first: Relation, later: Sequence[Relation]) -> list[Relation]:
     """Every way to read a run of relations as one place."""
     if first.target is None:
         return [] if later else [first]
-    later = [link.model_copy(update={"kind": "next_to"}) if link.kind == "to" else link for link in later]
-    return [first.model_copy(update={"target": target}) for target in Chain(first.target, tuple(later)).descriptions()]
+    later = [link.but(kind="next_to") if link.kind == "to" else link for link in later]
+    return [first.but(target=target) for target in Chain(first.target, tuple(later)).descriptions()]
 
 
 def _described(head: Description, relations: tuple[Relation, ...]) -> Description:
-    return head.model_copy(update={"relations": head.relations + relations})
+    return head.but(relations=head.relations + relations)
 
 
 def _share_head(parsed: list[Chain]) -> list[Chain]:
@@ -207,7 +207,7 @@ def _share_head(parsed: list[Chain]) -> list[Chain]:
         *adjectives, head = shared[0].head.noun.split(" ")
         words = {"noun": f"{each.head.noun} {head}", "alternatives": (each.head,) * (each.head.noun == "orange")}
         bare_color = adjectives and each.head.noun in COLORS and not each.links
-        shared.insert(0, Chain(each.head.model_copy(update=words)) if bare_color else each)
+        shared.insert(0, Chain(each.head.but(**words)) if bare_color else each)
     return shared
 
 
@@ -219,7 +219,7 @@ def _listed(item: Parser) -> Parser:
 
 def _chain(head: Description, early: list[Chain], links: list[Relation], late: list[Chain]) -> Chain:
     excluding = tuple((each.descriptions() or [each.head])[0] for each in early + late)
-    return Chain(head.model_copy(update={"excluding": excluding}), tuple(links))
+    return Chain(head.but(excluding=excluding), tuple(links))
 
 
 _links = (_relative >> relation).many().map(tuple)
@@ -230,3 +230,5 @@ _early_exceptions = _except >> _listed(_the_one_there.combine(Chain) | phrase.ma
 _late_exceptions = _except >> _listed(seq(phrase, _links).combine(Chain)).map(_share_head)
 chain = seq(phrase, _early_exceptions.optional([]), _links, _late_exceptions.optional([])).combine(_chain)
 chains = _listed(chain).map(_share_head)
+described = some(chain.map(Chain.descriptions))
+place = some(seq(relation, relation.many()).combine(places))

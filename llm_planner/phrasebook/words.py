@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice, product
+from typing import Any
 
-from parsy import Parser, Result, alt, test_item
+from parsy import Parser, Result, alt, fail, success, test_item
 
 COMMA = ","
+MAX_READINGS = 24
 COLORS = frozenset(
     "red orange yellow green blue purple violet pink brown black white gray grey cyan magenta silver gold beige".split()
 )
@@ -24,11 +27,7 @@ _CONTRACTIONS = (
 )
 _TOKEN = re.compile(r"(?<![\w.])-?\d*\.\d+|(?<![\w.])-\d+|\d+(?=[cm]?m\b)|[^\W_]+|[,.;:!?…—]+|[^\s\w'\"()\[\]“”-]")
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
-NUMBERS = {word: value for value, word in enumerate(_NUMBER_WORDS.split())} | {
-    "fifteen": 15,
-    "twenty": 20,
-    "thirty": 30,
-}
+NUMBERS = {word: value for value, word in enumerate(_NUMBER_WORDS.split())} | {"twenty": 20, "thirty": 30}
 
 
 def split(text: str) -> list[str]:
@@ -102,6 +101,16 @@ def maybe(phrases: str) -> Parser:
     return say(phrases).optional()
 
 
+def some(parser: Parser) -> Parser:
+    """Fails where the words parse but have no reading."""
+    return parser.bind(lambda readings: success(readings) if readings else fail("a reading"))
+
+
+def combinations(choices: Iterable[Sequence[Any]]) -> list[tuple[Any, ...]]:
+    """The first ways to take one reading from each."""
+    return list(islice(product(*choices), MAX_READINGS))
+
+
 def unless(parser: Parser) -> Parser:
     """Succeeds, taking nothing, where the parser fails."""
     return parser.should_fail("something else")
@@ -109,7 +118,7 @@ def unless(parser: Parser) -> Parser:
 
 any_word = test_item(lambda word: True, "a word")
 rest = any_word.at_least(1).map(lambda found: " ".join(word for word in found if word != COMMA))
-decimal = test_item(re.compile(r"-?\d{0,6}\.?\d{1,6}", re.ASCII).fullmatch, "a number").map(float)
+decimal = test_item(re.compile(r"\d{0,6}\.?\d{1,6}", re.ASCII).fullmatch, "a number").map(float)
 whole = alt(
     table({value: word for word, value in NUMBERS.items()}),
     test_item(re.compile(r"\d{1,6}", re.ASCII).fullmatch, "a whole number").map(int),
