@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import mujoco
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from sayso_core.errors import BadInput
 from sayso_core.observation import Observation
@@ -17,6 +17,8 @@ from sayso_core.primitives.arm import Grasp, Release
 from sayso_core.world import World
 from sayso_kinematics.planar import Vec2
 from sayso_kinematics.yam import hand
+from sayso_sim.fault import Fault, ObjectFault
+from sayso_sim.mishaps import OffItsMark, Shove
 from sayso_sim.robots.yam_arm import ARM_BITS
 from sayso_sim.simulation import Simulation
 
@@ -32,61 +34,14 @@ _OBSTACLE_HALF_M = (0.06, 0.06, 0.01)
 _OBSTACLE_GAP_M = 0.003
 
 
-class Fault(BaseModel):
-    """A Process that waits for its moment, strikes, and may then go on acting."""
-
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-    struck: bool = False
-
-    @property
-    def busy(self) -> bool:
-        return False
-
-    def build(self, spec: mujoco.MjSpec, scene: World) -> None:
-        """Most faults add nothing to the model."""
-
-    def distort(self, observation: Observation) -> Observation:
-        return observation
-
-    def tick(self, simulation: Simulation) -> None:
-        if self.struck:
-            self.linger(simulation)
-        elif self.due(simulation):
-            self.struck = True
-            simulation.tally["faults"] += 1
-            self.strike(simulation)
-
-    def due(self, simulation: Simulation) -> bool:
-        return True
-
-    def strike(self, simulation: Simulation) -> None:
-        """Called once."""
-
-    def linger(self, simulation: Simulation) -> None:
-        """Called each period after that."""
-
-
-class _ObjectFault(Fault):
-    object: str
-
-    def build(self, spec: mujoco.MjSpec, scene: World) -> None:
-        for name in (self.object, getattr(self, "base", self.object)):
-            if name not in scene.objects or scene.objects[name].fixed:
-                raise BadInput(f"a fault names {name!r}, which is no loose object in the scene")
-
-    def position(self, simulation: Simulation) -> Any:
-        return simulation.data.xpos[simulation.truth.bodies[self.object]]
-
-    def joint(self, simulation: Simulation) -> Any:
-        return simulation.data.joint(simulation.model.body_jntadr[simulation.truth.bodies[self.object]])
-
+class _TableFault(ObjectFault):
     def nearest_hand(self, simulation: Simulation) -> tuple[float, str]:
         """The distance to the nearest grasp point, and that arm's name."""
         hands = ((simulation.data.body(f"{arm}/hand").xpos, arm) for arm in _arms(simulation))
         return min((math.dist(point, self.position(simulation)), arm) for point, arm in hands)
 
 
-class Slip(_ObjectFault):
+class Slip(_TableFault):
     """The finger pads lose their friction `delay` seconds after the object is lifted, until it has fallen."""
 
     kind: Literal["slip"]
@@ -110,7 +65,7 @@ class Slip(_ObjectFault):
             simulation.model.geom_friction[:], self._friction = self._friction, None
 
 
-class Moved(_ObjectFault):
+class Moved(_TableFault):
     """Just as a hand reaches for the object, someone puts it down at `to`."""
 
     kind: Literal["moved"]
@@ -124,7 +79,7 @@ class Moved(_ObjectFault):
         self.joint(simulation).qpos[:3] = (*self.to, height + simulation.scene.objects[self.object].size[2] / 2)
 
 
-class Taken(_ObjectFault):
+class Taken(_TableFault):
     """Just as a hand reaches for the object, someone takes it away for good."""
 
     kind: Literal["taken"]
@@ -142,7 +97,7 @@ class Taken(_ObjectFault):
         joint.qpos[:3], joint.qvel[:] = _FAR_BELOW, 0.0
 
 
-class Topple(_ObjectFault):
+class Topple(_TableFault):
     """`delay` seconds after a hand has left the object stacked on `base`, it is knocked at `velocity` (m/s)."""
 
     kind: Literal["topple"]
@@ -163,7 +118,7 @@ class Topple(_ObjectFault):
         self.joint(simulation).qvel[:2] = self.velocity
 
 
-class PositionError(_ObjectFault):
+class PositionError(_TableFault):
     """The object is seen `error` metres from where it is, until something disturbs it."""
 
     kind: Literal["position_error"]
@@ -231,7 +186,9 @@ class Blocked(Fault):
 
 
 _ANY_FAULT: TypeAdapter[Fault] = TypeAdapter(
-    Annotated[Slip | Moved | Taken | Topple | PositionError | Sag | Blocked, Field(discriminator="kind")]
+    Annotated[
+        Slip | Moved | Taken | Topple | PositionError | Sag | Blocked | Shove | OffItsMark, Field(discriminator="kind")
+    ]
 )
 
 

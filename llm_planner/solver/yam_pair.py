@@ -18,6 +18,7 @@ from sayso_core.goals import AtPoint, Constraints, Goal, InRegion, Near, On
 from sayso_core.manipulation.refusals import InTheWay, OutOfReach
 from sayso_core.names import spoken
 from sayso_core.plan import Step
+from sayso_core.regions import region_point
 from sayso_core.world import Robot, Thing, World
 from sayso_kinematics import planar
 from sayso_kinematics.yam.rig import SIDES, other_side
@@ -178,6 +179,7 @@ class _Rearrangement:
         pending = set(self.wishes.pending(world)) | set(self.wishes.to_hold)
         reserved = [spots.wanted_point(world, self.wishes.of[other][0]) for other in pending & self.wishes.of.keys()]
         reserved += [world.objects[other].position for other in pending]
+        reserved += [(*region_point(world, region), 0.0) for region in ("middle", "bottom side")]  # For hand-overs.
 
         def finish(draft: Draft, side: str) -> Draft:
             places = spots.aside(draft.world, draft.station(side), draft.world.objects[name], reserved)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sayso_core.errors import Infeasible
 from sayso_core.manipulation import clearance
-from sayso_core.manipulation.refusals import InTheWay
+from sayso_core.manipulation.refusals import InTheWay, OutOfReach
 from sayso_core.manipulation.station import FENCE, Station
 from sayso_core.names import listed, spoken
 from sayso_core.world import Thing, World
@@ -20,6 +20,7 @@ _UNDER_THE_PALM_M = 0.012
 _SHALLOW_M = 0.006
 """The least depth of the grasp point below a flat top."""
 _ABOVE_THE_SURFACE_M = 0.003
+_FINGER_ROOM_M = 0.03
 _ALIKE_M = 0.01
 """Sides that differ by less are equally good to grip."""
 
@@ -62,16 +63,18 @@ def check_graspable(world: World, thing: Thing) -> None:
 def choose_hold(world: World, station: Station, thing: Thing, attempt: int = 0) -> Hold:
     """The hold that leaves the fingers most room. A second attempt turns the hand another way, if there is one."""
     check_graspable(world, thing)
+    headroom = rig().grasp.approach_height
     near = clearance.obstacles(world, station, thing.position, hand.RADIUS + 0.01, thing.name)
     tall = clearance.tall_things(world, station, thing.name)
-    poses = [
-        (pose, width)
-        for pose, width in _poses(station, thing)
-        if station.works_at(pose, _headroom(station, thing, pose))
-    ]
+    poses = [(pose, width) for pose, width in _poses(station, thing) if station.works_at(pose, headroom)]
     if not poses:
+        if clearance.lowered_onto(clearance.outline(thing), thing.bottom, station.fences, _FINGER_ROOM_M):
+            raise OutOfReach(
+                f"{spoken(thing.name)} is against the fence; {rig().fence.gap * 100:g} cm farther in would do",
+                0.0,
+            )
         depth = _depths(thing)[0]
-        raise station.out_of_reach(spoken(thing.name), (*thing.position[:2], thing.top - depth), depth + hand.TIP)
+        raise station.out_of_reach(spoken(thing.name), (*thing.position[:2], thing.top - depth), headroom)
 
     blockers: list[str] = []
     first: Hold | None = None
@@ -90,12 +93,15 @@ def choose_hold(world: World, station: Station, thing: Thing, attempt: int = 0) 
         return first
     name, blocker = spoken(thing.name), spoken(blockers[0])
     relation = "against" if blockers[0] == FENCE else "too close to"
-    raise InTheWay(f"{name} is {relation} {blocker} for the gripper to fit; a gap of 3 cm would help", blockers)
+    raise InTheWay(
+        f"{name} is {relation} {blocker} for the gripper to fit; a gap of {_FINGER_ROOM_M * 100:g} cm would help",
+        blockers,
+    )
 
 
-def _headroom(station: Station, thing: Thing, pose: Pose) -> float:
-    """How far the hand rises from a pose before its fingertips are clear of the thing."""
-    return thing.top - station.base.z - pose.z + hand.TIP
+def grip_height(thing: Thing) -> float:
+    """How far above a thing's underside it is usually gripped."""
+    return thing.size[2] - _depths(thing)[0]
 
 
 def _poses(station: Station, thing: Thing) -> Iterator[tuple[Pose, float]]:

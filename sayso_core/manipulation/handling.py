@@ -9,7 +9,7 @@ from sayso_core.manipulation.grasps import Hold, choose_hold
 from sayso_core.manipulation.load import Load, hang_of, load_of
 from sayso_core.manipulation.placements import choose_placement
 from sayso_core.manipulation.refusals import InTheWay
-from sayso_core.manipulation.routes import clear_height, route
+from sayso_core.manipulation.routes import clear_height, parking_pose, route
 from sayso_core.manipulation.station import Station
 from sayso_core.names import spoken
 from sayso_core.primitives.arm import KEEP, Grasp, Grip, MoveArm, Release
@@ -92,12 +92,12 @@ def reaching(world: World, station: Station, target: Position) -> Resolution:
 
 
 def homing(world: World, station: Station) -> Resolution:
-    """Park the arm, with whatever it holds. Over something tall, it parks higher."""
-    load, home = load_of(world, station), Pose(*rig().home)
-    if station.parked(world) and abs(station.pose(world).yaw) < 0.1:
+    """Park the arm, with whatever it holds."""
+    load = load_of(world, station)
+    home = parking_pose(world, station, load)
+    if math.dist(station.pose(world)[:4], home[:4]) < rig().servo.miss_shortfall / 2:
         return Resolution([], world, needs_objects=False)
-    lowest = clear_height(world, station, home.at_height(home.z - rig().grasp.carry_margin), load)
-    return going(world, station, home.at_height(max(home.z, lowest)), load)
+    return going(world, station, home, load)
 
 
 def gripping(world: World, station: Station, setting: float) -> Resolution:

@@ -91,6 +91,7 @@ class _Fitting:
         self.world, self.station, self.load = world, station, load
         self.shape = clearance.outline(load.thing)
         self.tall = clearance.tall_things(world, station, load.thing.name)
+        self._headroom = rig().grasp.approach_height
         self.blockers: list[str] = []
 
     def at_point(self, point: Vec3) -> Placement:
@@ -167,10 +168,6 @@ class _Fitting:
 
     def _out_of_reach(self, what: str, spot: Vec2 | Vec3, height: float) -> Infeasible:
         return self.station.out_of_reach(what, (spot[0], spot[1], height + self.load.hang), self._headroom)
-
-    @property
-    def _headroom(self) -> float:
-        return rig().grasp.approach_height
 
     def _fits(self, spots: Iterable[Vec2], support: str, height: float) -> Iterator[Placement]:
         """For each spot where it can be done, the best way to put the load down there on a surface."""

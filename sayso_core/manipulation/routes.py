@@ -59,6 +59,13 @@ def clear_height(world: World, station: Station, pose: Pose, load: Load | None) 
     return wanted if station.allows(pose.at_height(wanted)) else pose.z + rig().grasp.approach_height
 
 
+def parking_pose(world: World, station: Station, load: Load | None = None) -> Pose:
+    """Home, or straight above it where something tall stands there."""
+    home = Pose(*rig().home)
+    lowest = clear_height(world, station, home.at_height(home.z - rig().grasp.carry_margin), load)
+    return home.at_height(max(home.z, lowest))
+
+
 def _can_rise(station: Station, pose: Pose) -> bool:
     """The start is as measured, so it may lie a hair outside the box: only its reach is in question."""
     return Station(station.robot, station.side, station.base).allows(pose)

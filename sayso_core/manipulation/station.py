@@ -44,7 +44,9 @@ class Station:
         return world.objects.get(self.arm(world).holding)
 
     def parked(self, world: World) -> bool:
-        return math.dist(self.pose(world).point, rig().home) < _PARKED_WITHIN_M
+        """Whether it is at home, or straight above that to clear something tall."""
+        pose, home = self.pose(world), rig().home
+        return planar.distance(pose, home) < _PARKED_WITHIN_M and pose.z > home[2] - _PARKED_WITHIN_M
 
     def pose_at(self, point: Vec3, yaw: float) -> Pose:
         """The pose for a grasp point and a yaw in the world frame, give or take half a turn of the hand."""

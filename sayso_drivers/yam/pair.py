@@ -74,7 +74,7 @@ class PairDriver:
                 if (patience := patience - self.period) < 0:
                     raise Failed(f"the {other} arm didn't leave the way")
                 yield 0.0
-        if sweep.meets(Sweep(other, [servo.commanded]), -_SLACK):
+        if sweep.closes_in_on(Sweep(other, [servo.commanded]), -_SLACK):
             raise Failed(f"the {other} arm is in the way", retry=True)
         self._claims[side] = sweep
 

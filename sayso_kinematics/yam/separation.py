@@ -11,6 +11,7 @@ from itertools import pairwise
 from sayso_kinematics.yam.rig import rig
 
 XY = tuple[float, float]
+_ROUNDING = 1e-9
 
 
 class Sweep:
@@ -29,6 +30,11 @@ class Sweep:
         if max(self._low - other._high, other._low - self._high) >= clearance:
             return False
         return any(_apart(*mine, *theirs) < clearance for mine in self._edges for theirs in other._edges)
+
+    def closes_in_on(self, other: "Sweep", margin: float = 0.0) -> bool:
+        """Like `meets`, except that arms which start too close together may still draw apart."""
+        at_first = _apart(*self._edges[0], *other._edges[0])
+        return self.meets(other, min(margin, at_first - rig().arm_clearance - _ROUNDING))
 
 
 def nearest_on_segment(point: XY, a: XY, b: XY) -> XY:

@@ -70,8 +70,8 @@ def _within_reach(side: str, now: Pose, goal: Pose, notes: list[str]) -> Pose:
     box, reached = rig().workspace.box(side), goal
     if not reachable(goal):
         low, high = _EASY_HEIGHTS
-        easy_y = min(max(UPPER_ARM * math.sin(goal.azimuth), box[1][0]), box[1][1])
-        easy = Pose(UPPER_ARM * math.cos(goal.azimuth), easy_y, min(max(goal.z, low), high), goal.yaw)
+        x, y = UPPER_ARM * math.cos(goal.azimuth), UPPER_ARM * math.sin(goal.azimuth)
+        easy = Pose(max(x, box[0][0]), min(max(y, box[1][0]), box[1][1]), min(max(goal.z, low), high), goal.yaw)
         reached = _as_far_as(easy, goal, reachable)._replace(yaw=goal.yaw)
     reached = _as_far_as(now, untwisted(reached), lambda pose: _misses_the_base(now, pose))
     if math.dist(reached.point, goal.point) > 1e-3 or abs(reached.pitch - goal.pitch) > 1e-2:
@@ -87,7 +87,7 @@ def _misses_the_base(start: Pose, end: Pose) -> bool:
 
 def _kept_apart(now: Mapping[str, Pose], goals: dict[str, Pose], notes: list[str]) -> list[dict[str, Pose]]:
     def clear(side: str, end: Pose, *others: Pose) -> bool:
-        return not Sweep(side, [now[side], end]).meets(Sweep(other_side(side), others))
+        return not Sweep(side, [now[side], end]).closes_in_on(Sweep(other_side(side), others))
 
     if len(goals) == 2 and clear("left", goals["left"], now["right"], goals["right"]):
         return [goals]

@@ -99,14 +99,16 @@ def _add_block(body: mujoco.MjsBody, block: hand.Block, **attributes: object) ->
 
 
 class SimulatedArm:
-    """The ArmBody of an arm that `add_arm` built. It starts parked, with its gripper open."""
+    """The ArmBody of an arm that `add_arm` built. It starts at `start`, or else at home, with its gripper open."""
 
-    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, name: str) -> None:
+    def __init__(
+        self, model: mujoco.MjModel, data: mujoco.MjData, name: str, start: chain.Joints | None = None
+    ) -> None:
         first, actuator = model.joint(f"{name}/joint1"), model.actuator(f"{name}/joint1").id
         position, dof = first.qposadr[0], first.dofadr[0]
         self._positions, self._targets = data.qpos[position : position + 8], data.ctrl[actuator : actuator + 8]
         self._forces = data.qfrc_actuator[dof : dof + 7], data.qfrc_passive[dof : dof + 7]
-        self.command(chain.home_joints(), 1.0)
+        self.command(start or chain.home_joints(), 1.0)
         self._positions[:] = self._targets
 
     def read(self) -> Reading:

@@ -5,8 +5,11 @@ import math
 import mujoco
 from transforms3d.euler import euler2quat
 
+from sayso_core.manipulation.routes import parking_pose
+from sayso_core.manipulation.station import pair_station
 from sayso_core.world import Robot, World
 from sayso_drivers.yam.pair import PairDriver
+from sayso_kinematics.yam import chain
 from sayso_kinematics.yam.rig import SIDES, rig
 from sayso_sim.robots.yam_arm import SimulatedArm, add_arm
 from sayso_sim.simulation import Simulation
@@ -28,5 +31,8 @@ def add(spec: mujoco.MjSpec, robot: Robot, scene: World) -> None:
 
 
 def connect(simulation: Simulation, robot: Robot) -> PairDriver:
-    bodies = {side: SimulatedArm(simulation.model, simulation.data, f"{robot.name}/{side}") for side in SIDES}
+    bodies = {}
+    for side in SIDES:
+        parked = chain.reach(parking_pose(simulation.scene, pair_station(robot, side)))
+        bodies[side] = SimulatedArm(simulation.model, simulation.data, f"{robot.name}/{side}", parked)
     return PairDriver(robot, bodies)

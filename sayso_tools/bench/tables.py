@@ -7,6 +7,7 @@ plans for and confirms by.
 import math
 import random
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -100,12 +101,12 @@ class Table:
 
 
 def draw(rng: random.Random, make: Callable[[Table], Trial]) -> Trial:
-    """A trial from the first table that admits it."""
+    """A trial from the first table that admits it, and on which it isn't done already."""
     for _ in range(_TRIES * 10):
-        try:
-            return make(Table(rng))
-        except Crowded:
-            continue
+        with suppress(Crowded):
+            trial = make(Table(rng))
+            if trial.unmet(trial.scene):
+                return trial
     raise Crowded
 
 

@@ -9,6 +9,7 @@ from llm_planner.solver.arms.room import Spots, distances, reached, ring_array, 
 from llm_planner.solver.arms.spots import ROOMY_M
 from sayso_core.errors import Infeasible
 from sayso_core.goals import LINE_HEADINGS, LINE_TOLERANCE_M, InLine
+from sayso_core.manipulation.grasps import grip_height
 from sayso_core.manipulation.station import Station
 from sayso_core.regions import region_point, viewpoint_yaw
 from sayso_core.world import Thing, World
@@ -30,13 +31,13 @@ def line_up(world: World, stations: Sequence[Station], goal: InLine, fixed: froz
     things = [world.thing(name) for name in goal.objects]
     table, pinned = stations[0].base.z, fixed.intersection(goal.objects)
     others = standing(world, stations[0], goal.objects)
-    width, height = max(max(thing.size[:2]) for thing in things), max(thing.size[2] for thing in things)
+    width, height = max(max(thing.size[:2]) for thing in things), max(map(grip_height, things))
     middle = region_point(world, "middle")
 
     for gap in _GAPS_M if len(things) * width < _LONGEST_M else ():
         for lines in _lines(world, things, goal, width + gap):
             slots = lines.reshape(-1, 2)
-            usable = np.any([reached(station, slots, table + height / 2) for station in stations], axis=0)
+            usable = np.any([reached(station, slots, table + height) for station in stations], axis=0)
             usable[usable] = (distances(slots[usable], others) >= width / 2 + gap).all(axis=1)
             found = [list(map(tuple, line)) for line in lines[usable.reshape(len(lines), -1).all(axis=1)].tolist()]
             found = [line for line in found if not pinned or pinned <= _staying(things, line).keys()][:_MOST_COMPARED]

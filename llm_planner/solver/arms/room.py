@@ -19,7 +19,7 @@ Spots = NDArray[np.float64]
 
 def ring_array(centre: Vec2 | Vec3, radius: float) -> Spots:
     """Spots round a centre, nearest first."""
-    return _offsets(radius) + np.array(centre[:2])
+    return np.asarray(_offsets(radius) + centre[:2])
 
 
 @cache
@@ -28,8 +28,8 @@ def _offsets(radius: float) -> Spots:
 
 
 def headroom() -> float:
-    """How far above a spot the hand must still be able to point down, both to put a thing there and to take it."""
-    return 2 * rig().grasp.approach_height
+    """What the skills need above a spot, and half as much again, since a thing never lands exactly on it."""
+    return 1.5 * rig().grasp.approach_height
 
 
 def within_reach(station: Station, spot: Vec2 | Vec3, height: float) -> bool:
@@ -59,7 +59,7 @@ def distances(spots: Spots, things: Sequence[Thing]) -> NDArray[np.float64]:
     beyond_x, beyond_y = np.abs(along) - half_x, np.abs(across) - half_y
     outside = np.sqrt(np.maximum(beyond_x, 0) ** 2 + np.maximum(beyond_y, 0) ** 2)
     from_rectangle = outside + np.minimum(np.maximum(beyond_x, beyond_y), 0)
-    return np.where(circular, np.sqrt(along**2 + across**2) - half_x, from_rectangle)
+    return np.asarray(np.where(circular, np.sqrt(along**2 + across**2) - half_x, from_rectangle))
 
 
 def away_from(spots: Spots, points: Sequence[Vec3], distance: float) -> Spots:

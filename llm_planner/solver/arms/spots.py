@@ -24,11 +24,13 @@ from llm_planner.solver.arms.room import (
 from sayso_core.errors import Infeasible
 from sayso_core.goals import AT_POINT_M, DIRECTIONS, AtPoint, InRegion, Near, On
 from sayso_core.manipulation import clearance
+from sayso_core.manipulation.grasps import grip_height
 from sayso_core.manipulation.placements import SPACING_M, is_flat, spots_round
 from sayso_core.manipulation.refusals import InTheWay
 from sayso_core.manipulation.station import Station
 from sayso_core.names import spoken
-from sayso_core.regions import REGION_RADIUS_M, region_point, viewpoint_yaw, within_region
+from sayso_core.regions import REGION_RADIUS_M, region_point, within_region
+from sayso_core.searching import facing_yaw
 from sayso_core.world import SHELL_M, Position, Thing, World
 from sayso_kinematics import planar
 from sayso_kinematics.planar import Vec2, Vec3
@@ -118,7 +120,7 @@ def wanted_point(world: World, goal: Placing) -> Vec3:
 def no_place(world: World, station: Station, goal: Placing) -> Infeasible:
     """Why `for_goals` had nothing to propose."""
     thing, (x, y, _) = world.objects[goal.object], wanted_point(world, goal)
-    height, what = station.base.z + thing.size[2] / 2, f"the place {_where(world, goal)}"
+    height, what = station.base.z + grip_height(thing), f"the place {_where(world, goal)}"
     near = clearance.obstacles(world, station, (x, y), clearance.outline(thing).radius + ROOMY_M, thing.name)
     there = [other.name for other in near if other.top > station.base.z + SHELL_M / 2]
     there = [name for name in there if not isinstance(goal, Near) or name != goal.anchor]
@@ -128,11 +130,13 @@ def no_place(world: World, station: Station, goal: Placing) -> Infeasible:
 
 
 def no_room(world: World, goal: Placing, blockers: Sequence[str]) -> InTheWay:
-    return InTheWay(f"there is no room left {_where(world, goal)}; moving {spoken(blockers[0])} would help", blockers)
+    return InTheWay(f"there is no room {_where(world, goal)}; moving {spoken(blockers[0])} would help", blockers)
 
 
 def _where(world: World, goal: Placing) -> str:
     """Such as "left of the bowl"."""
+    if isinstance(goal, Footing):
+        return f"for a stack on {spoken(goal.object)}"
     return goal.describe(world).removeprefix(f"{spoken(goal.object)} is ")
 
 
@@ -145,8 +149,23 @@ def aside(world: World, station: Station, thing: Thing, reserved: Sequence[Vec3]
 
 def between_arms(world: World, stations: Sequence[Station], thing: Thing) -> Iterator[Destination]:
     """Free spots that both arms reach."""
+    return _free(world, stations, thing, _shared(world, stations, thing), (ROOMY_M, 2 * SPACING_M))
+
+
+def no_hand_over(world: World, stations: Sequence[Station], thing: Thing) -> Infeasible:
+    """Why none of those would do. Its blockers are the things that take up most of the shared patch."""
+    need, shared = f"{spoken(thing.name)} has to pass from one arm to the other", _shared(world, stations, thing)
+    if not len(shared):
+        return Infeasible(f"{need}, and is too tall for the patch that both reach; it would have to start on that side")
+    others = standing(world, stations[0], [thing.name])
+    covered = (distances(shared, others) < clearance.outline(thing).radius + ROOMY_M).sum(axis=0)
+    blockers = [others[index].name for index in np.argsort(-covered, kind="stable") if covered[index]]
+    return InTheWay(f"{need}, and there is no room for that; a clear patch in the middle would help", blockers)
+
+
+def _shared(world: World, stations: Sequence[Station], thing: Thing) -> Spots:
     spots = ring_array(region_point(world, "middle"), rig().base_separation / 3)
-    return _free(world, stations, thing, spots, (ROOMY_M, 2 * SPACING_M))
+    return spots[np.all([reached(one, spots, one.base.z + grip_height(thing)) for one in stations], axis=0)]
 
 
 def _free(
@@ -155,7 +174,7 @@ def _free(
     """Those spots that all these arms reach and that are clear by each gap in turn: on the table, then in dishes."""
     table, radius = stations[0].base.z, min(thing.size[:2]) / 2
     for station in stations:
-        spots = spots[reached(station, spots, table + thing.size[2] / 2)]
+        spots = spots[reached(station, spots, table + grip_height(thing))]
     others = standing(world, stations[0], [thing.name])
     room = distances(spots, others) - radius
     for gap in gaps:
@@ -192,7 +211,7 @@ def _at_point(world: World, thing: Thing, point: Vec3, leaving: Collection[str])
 
 
 def _beside(world: World, thing: Thing, goal: Near) -> Iterator[Vec2]:
-    anchor, facing = clearance.outline(world.objects[goal.anchor]), viewpoint_yaw(world)
+    anchor, facing = clearance.outline(world.objects[goal.anchor]), facing_yaw(world, world.objects[goal.anchor])
     ways = [DIRECTIONS[goal.direction]] if goal.direction else list(DIRECTIONS.values())
     headings = [facing + math.atan2(y, x) for x, y in ways]
     headings.sort(

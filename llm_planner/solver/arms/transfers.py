@@ -98,7 +98,4 @@ def _handed_over(draft: Draft, giver: str, name: str) -> Draft:
             return _in_hand(draft.place(giver, name, spot), taker, name)
         except Infeasible:
             continue
-    raise Infeasible(
-        f"{spoken(name)} has to pass from one arm to the other, and there is no room for that; "
-        "a clear patch in the middle of the table would help"
-    )
+    raise spots.no_hand_over(draft.world, stations, draft.world.objects[name])

@@ -8,12 +8,24 @@ from graphlib import CycleError, TopologicalSorter
 from llm_planner.solver.arms.lines import IN_PLACE_M, line_up
 from llm_planner.solver.arms.spots import Footing, Placing
 from sayso_core.errors import Infeasible
-from sayso_core.goals import AtPoint, Constraints, Goal, Held, InLine, InRegion, InState, Near, On, RobotAt, subjects
+from sayso_core.goals import (
+    AtPoint,
+    Constraints,
+    Goal,
+    Held,
+    InLine,
+    InRegion,
+    InState,
+    Near,
+    On,
+    Pressed,
+    RobotAt,
+    subjects,
+)
 from sayso_core.manipulation.station import Station
 from sayso_core.names import listed, spoken
 from sayso_core.world import FLOOR, World
 from sayso_kinematics import planar
-from sayso_kinematics.yam.rig import rig
 
 _MOST_EXACT_FIRST = (AtPoint, On, Near, InRegion)
 
@@ -79,15 +91,13 @@ class Wishes:
             movable = not stack[0].fixed and foot not in limits.avoid and stack[0].shape != "zone"
             if free_to_choose and movable and len(stack) > (1 if foot in self.of else 2):
                 rise = sum(thing.size[2] for thing in stack[1:]) - stack[-1].size[2] / 2
-                self.of.setdefault(foot, []).append(
-                    Footing(foot, rise - rig().grasp.approach_height / 2, tuple(stations))
-                )
+                self.of.setdefault(foot, []).append(Footing(foot, rise, tuple(stations)))
 
     def _add(self, world: World, stations: Sequence[Station], goal: Goal, limits: Constraints) -> None:
-        if isinstance(goal, RobotAt | InState):
+        if isinstance(goal, RobotAt | InState | Pressed):
             if not goal.holds(world):
-                cause = "travel" if isinstance(goal, RobotAt) else f"make {spoken(goal.object)} {goal.state}"
-                raise Infeasible(f"the arms only move objects: they can't {cause}")
+                cause = "travel" if isinstance(goal, RobotAt) else f"work {spoken(goal.object)}"
+                raise Infeasible(f"the arms only pick and place: they can't {cause}")
         elif isinstance(goal, Held):
             self.to_hold.append(goal.object)
         elif not isinstance(goal, InLine):
