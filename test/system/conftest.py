@@ -10,8 +10,8 @@ from sayso_ros import topics
 @pytest.fixture(scope="session")
 def one_cube():
     objects = {
-        "cube": {"kind": "cube", "color": "red", "at": [0.3, 0.4]},
-        "plate": {"kind": "plate", "at": [0.25, 0.2]},
+        "cube": {"kind": "cube", "color": "red", "at": [0.3, 0.33]},
+        "plate": {"kind": "plate", "at": [0.25, 0.12]},
     }
     return build_scene({"robots": {"arms": {"kind": "yam_pair"}}, "objects": objects})
 

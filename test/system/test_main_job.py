@@ -40,7 +40,7 @@ def fresh(system, one_cube):
 def test_a_sentence_on_the_topic_moves_the_cube(fresh):
     client, publish, statuses, events = fresh
     publish(topics.TEXT, "Put the cube on the plate.")
-    assert events.wait(kind="outcome", text="done")
+    assert events.wait(kind="outcome")["text"] == "done", events
     assert client.truth().world.objects["cube"].at == "plate"
     assert {"plan_id", "step", "action", "state", "progress", "cause"} <= statuses.wait(step=1, state="done").keys()
 
