@@ -22,7 +22,7 @@ gate:
 hearing:
   max_audio_s: 120.0          # the longest file or spoken command
   max_names: 40               # how many of the world's names go into Whisper's prompt
-  sure_probability: 0.2       # a command with a less likely word than this is read back
+  sure_probability: 0.4       # a command with a less likely word than this is read back
   wake_window_s: 6.0          # after the wake word alone, the command may start this much later
   answer_window_s: 10.0       # after a question was spoken, an answer needs no wake word for this long
   max_answer_words: 8         # provided that it is this short,

@@ -15,6 +15,8 @@ from sayso_voice.words import words_of
 PIECE_S = (18.0, 27.0)  # long speech is cut at its quietest moment in this range, to fit Whisper's window
 QUIET_SAMPLES = 4 * FRAME  # longer than the hush inside a word
 MAX_NAME_CHARACTERS = 40
+# Shows Whisper what commands sound like. It leans towards whatever it is shown, so this asks for nothing in particular.
+STYLE = "{0}, could you take this one and that one, and place them in the box? {0}, move it onto the shelf."
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,10 @@ class Recognizer:
         """Text for Whisper to take as what was said just before, so that it expects these words."""
         settings = self._settings
         plain = dict.fromkeys(" ".join(words_of(name[:MAX_NAME_CHARACTERS])) for name in names)
-        listed = ", ".join([name for name in plain if name][: settings.hearing.max_names])
-        return f"{settings.wake_word}, {listed}." if listed else f"{settings.wake_word}."
+        known = [name for name in plain if name][: settings.hearing.max_names]
+        if settings.language != "en":
+            return f"{', '.join([settings.wake_word, *known])}."
+        return STYLE.format(settings.wake_word) + (f" I see the {', the '.join(known)}." if known else "")
 
 
 def load_backend(settings: VoiceSettings) -> Backend:

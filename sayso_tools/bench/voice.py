@@ -15,7 +15,6 @@ Synthetic voices are clearer than people, and there is no echo here. The command
 
 import argparse
 import asyncio
-import math
 import random
 import re
 from collections.abc import Iterator
@@ -31,11 +30,12 @@ from llm_planner.planner import Planner
 from llm_planner.ports import Command, Settings
 from sayso_core.errors import SaysoError
 from sayso_core.names import listed, spoken
-from sayso_core.scene import build_scene, load_scene
+from sayso_core.scene import load_scene
 from sayso_core.world import World
 from sayso_tools import options
 from sayso_tools.bench import bystanders, sounds, textbook
 from sayso_tools.bench.report import Report
+from sayso_tools.bench.tables import COLOURS, Table, Trial, draw, inside
 from sayso_tools.rig import Rig
 from sayso_voice.attention import Heard, Kind
 from sayso_voice.audio import Audio, read_audio
@@ -46,27 +46,20 @@ from sayso_voice.words import words_of
 EPISODES = 200
 CONDITIONS = {"clean": (50.0, 0.97), "10 dB": (10.0, 0.92)}  # speech over noise in dB, and the target
 MOST_WRONG_MOVES = 0.005
-CUBES = [f"{color}_cube" for color in ("red", "green", "blue", "yellow", "purple", "black", "white", "pink")]
-OTHERS = ["apple", "orange", "lemon", "ball", "cylinder", "dice", "mushroom", "donut"]
-PLACES = ([0.16, 0.2], [0.17, 0.42], [0.29, 0.45], [0.28, 0.29])
-FORMS = ("put {} {} the {}", "place {} {} the {}", "please move {} {} the {}", "could you put {} {} the {}")
+THINGS = [(colour, "cube") for colour in COLOURS if colour != "orange"] + [
+    ("", kind) for kind in ("apple", "orange", "lemon", "ball", "cylinder", "dice", "mushroom", "banana")
+]
+FORMS = ("put {} {} the {}", "place {} {} the {}", "please move {} {}to the {}", "could you put {} {} the {}")
+ABSENT_SHARE = 0.2
 PEOPLE = Path("/usr/share/pocketsphinx/test/data")
-MOVED_M = 0.02
-
-
-@dataclass(frozen=True)
-class Case:
-    scene: World
-    sentence: str
-    moves: dict[str, str]
-    """Where things should end up. Empty if the command can't be done."""
 
 
 @dataclass(frozen=True)
 class Result:
-    moves: dict[str, str]
+    truth: World
     moved: bool
     read_back: bool
+    said: list[str]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -79,46 +72,45 @@ def run(args: argparse.Namespace, report: Report) -> None:
     settings = Settings(**options.model_settings(args))
     people = list(_people(args.recordings))
     for rng in report.episodes(args.episodes or EPISODES):
-        _command(_case(rng), list(sounds.VOICES)[report.episode % len(sounds.VOICES)], rng, settings, report)
+        voice = list(sounds.VOICES)[report.episode % len(sounds.VOICES)]
+        _command(draw(rng, spoken_trial), voice, rng, settings, report)
     if args.only is None:
         _word_errors(people, report)
         _bystanders(args, settings, report)
 
 
-def _case(rng: random.Random) -> Case:
-    present = rng.sample(CUBES, 2) + rng.sample(OTHERS, 2)
-    objects: dict[str, object] = {"plate": {"kind": "plate", "at": [0.27, 0.0]}}
-    objects["bowl"] = {"kind": "bowl", "at": [0.41, 0.2]}
-    for name, at in zip(present, rng.sample(PLACES, len(PLACES)), strict=True):
-        color, _, kind = name.rpartition("_")
-        objects[name] = {"kind": kind, "at": at} | ({"color": color} if color else {})
-    scene = build_scene({"robots": {"arms": {"kind": "yam_pair", "at": [0, 0]}}, "objects": objects})
-    absent = rng.random() < 0.2
-    things = rng.sample(present, 1 if absent else rng.choice([1, 1, 2]))
-    if absent:
-        things = [rng.choice([name for name in CUBES + OTHERS if name not in present])]
-    preposition, target = rng.choice([("on", "plate"), ("in", "bowl")])
-    words = rng.choice(FORMS).format(listed(map(spoken, things)), preposition, target)
-    return Case(scene, f"{voice_settings().wake_word}, {words}.", {} if absent else dict.fromkeys(things, target))
+def spoken_trial(table: Table) -> Trial:
+    """Four things, a plate and a bowl. A command about something absent has nothing `moving`."""
+    rng = table.rng
+    preposition, target = rng.choice([("on", table.add("plate")), ("in", table.add("bowl"))])
+    absent, *present = rng.sample(THINGS, 5)
+    moving = [table.add(kind, colour) for colour, kind in present][: rng.choice([1, 1, 2])]
+    named = listed(map(spoken, moving))
+    if rng.random() < ABSENT_SHARE:
+        moving, named = [], spoken(" ".join(absent).strip())
+    sentence = f"{voice_settings().wake_word}, {rng.choice(FORMS).format(named, preposition, target)}."
+    return Trial(table.world(), sentence, [inside(name, target) for name in moving], moving)
 
 
-def _command(case: Case, voice: str, rng: random.Random, settings: Settings, report: Report) -> None:
+def _command(trial: Trial, voice: str, rng: random.Random, settings: Settings, report: Report) -> None:
     numbers = np.random.default_rng(rng.getrandbits(32))
-    speech = sounds.padded(sounds.speech(case.sentence, voice), 0.6, 1.2)
+    speech = sounds.padded(sounds.speech(trial.text, voice), 0.6, 1.2)
     results: dict[tuple[object, ...], Result] = {}  # the same words lead to the same result
     for name, (ratio_db, target) in CONDITIONS.items():
         audio = sounds.over(speech, sounds.noise(5.0, numbers), ratio_db, numbers)
-        heard = _commands_among(bystanders.listen([audio], names_in(case.scene)))
+        heard = _commands_among(bystanders.listen([audio], names_in(trial.scene)))
         key = tuple((each.kind, *words_of(each.text)) for each in heard)
-        result = results[key] = results.get(key) or asyncio.run(_obey(case.scene, heard, settings))
-        right = bool(heard) and result.moves == case.moves and result.moved == bool(case.moves)
-        wrong_move = result.moved and not right and not result.read_back
-        report.count(f"right outcome, {name}", right, at_least=target)
+        result = results[key] = results.get(key) or asyncio.run(_obey(trial.scene, heard, settings))
+        cause = trial.judge(result.truth) if heard else "no command was heard"
+        if result.moved and not trial.moving:
+            cause = "something was moved for a thing that is absent"
+        report.count(f"right outcome, {name}", not cause, at_least=target)
+        report.count(f"heard word for word, {name}", [words_of(h.text) for h in heard] == [words_of(trial.text)[1:]])
         report.count(f"read back, {name}", result.read_back)
-        report.count("moved wrongly", wrong_move, at_most=MOST_WRONG_MOVES)
-        if not right:
+        report.count("moved wrongly", bool(cause) and result.moved and not result.read_back, at_most=MOST_WRONG_MOVES)
+        if cause:
             told = [f"{each.kind.name}: {each.text}" for each in heard]
-            report.fail(name, f"{voice} said {case.sentence!r}; heard {told}; {result}")
+            report.fail(name, f"{cause}: {voice} said {trial.text!r}, heard as {told}, answered {result.said}")
 
 
 def _commands_among(heard: Iterator[tuple[float, Heard]]) -> list[Heard]:
@@ -130,12 +122,8 @@ async def _obey(scene: World, heard: list[Heard], settings: Settings, accept: bo
     with closing(Planner(rig, settings, lambda _: None, None)) as planner:
         commands = [Command(each.text, accept_read_back=accept, unsure=each.kind is Kind.UNSURE) for each in heard]
         outcomes = [await planner.handle(command) for command in commands]
-    moves = {
-        name: thing.at
-        for name, thing in rig.truth.objects.items()
-        if math.dist(thing.position, scene.objects[name].position) > MOVED_M
-    }
-    return Result(moves, any(each.plan for each in outcomes), any(each.read_back for each in outcomes))
+    moved, read_back = any(each.plan for each in outcomes), any(each.read_back for each in outcomes)
+    return Result(rig.truth, moved, read_back, [sentence for each in outcomes for sentence in each.said])
 
 
 def _people(folder: Path | None) -> Iterator[tuple[Audio, str]]:
@@ -178,7 +166,7 @@ def _bystanders(args: argparse.Namespace, settings: Settings, report: Report) ->
     heard = _commands_among(bystanders.listen(sound, names_in(scene), spot=False))
     results = [asyncio.run(_obey(scene, [each], settings, accept=False)) for each in heard]
     for each, result in zip(heard, results, strict=True):
-        report.fail("bystanders", f"took {each.text!r} for a command; {result}")
+        report.fail("bystanders", f"took {each.text!r} for a command, and answered {result.said}")
     report.figure("bystanders, noise and music", args.minutes, "min")
     report.figure("  taken for a command", len(heard))
     report.figure("  motions", sum(result.moved for result in results), at_most=0)

@@ -20,14 +20,13 @@ SENTENCE = "Put all the cubes on the plate."
 
 
 def save(path, samples, codec, rate_hz):
-    """`samples` is (channels, time). The last few may be left in the encoder."""
+    """`samples` is (channels, time)."""
     layout = "mono" if len(samples) == 1 else "stereo"
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, rate=rate_hz, layout=layout)
-        for block in np.array_split(np.array(samples), 100, axis=1):
-            frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(block), format="fltp", layout=layout)
-            frame.sample_rate = rate_hz
-            container.mux(stream.encode(frame))
+        frame = av.AudioFrame.from_ndarray(np.array(samples), format="fltp", layout=layout)
+        frame.sample_rate = rate_hz
+        container.mux([*stream.encode(frame), *stream.encode(None)])
     return path
 
 
