@@ -31,7 +31,7 @@ else()
 
   if(BUILD_TESTING)
     find_package(ament_cmake_pytest REQUIRED)
-    set(SAYSO_TESTS test CACHE STRING "The folder of tests that `colcon test` runs")
+    set(SAYSO_TESTS test CACHE STRING "The folder or file of tests that `colcon test` runs")
     ament_add_pytest_test(sayso_pytest ${SAYSO_TESTS} TIMEOUT 1800 WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
   endif()
 endif()

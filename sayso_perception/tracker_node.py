@@ -1,18 +1,22 @@
-"""The tracker node: observations of the scene's objects, from the lab's own tracker or tf."""
+"""The tracker node: observations of the scene's objects, from the lab's own tracker or tf, and fixed cameras' poses."""
 
 import asyncio
 from dataclasses import dataclass, replace
 from functools import partial
 
+from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
-from std_msgs.msg import String
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import CameraInfo
+from std_msgs.msg import Header, String
 
 from sayso_core.observation import Observation
 from sayso_core.scene import load_scene
 from sayso_core.wire import to_json
 from sayso_core.world import Thing
+from sayso_perception.calibration import CameraPose, calibrated_cameras
 from sayso_perception.tracked import door_at, supported
-from sayso_ros import topics
+from sayso_ros import images, topics
 from sayso_ros.loop import run_node
 from sayso_ros.parameters import declare
 from sayso_ros.tracking import Sighting, follow_poses, tracker_settings, tracker_topic
@@ -63,8 +67,24 @@ class TrackerNode:
         self._fresh.add(thing.name)
 
 
+def publish_pose(node: Node, camera: str, found: CameraPose) -> None:
+    """Give each of a camera's frames its calibrated pose, under that frame's stamp."""
+    publisher = node.create_publisher(PoseStamped, f"{camera}/{images.POSE}", 10)
+    message = PoseStamped(header=Header(frame_id=tracker_settings().world_frame))
+    place, turn = message.pose.position, message.pose.orientation
+    (place.x, place.y, place.z), (turn.w, turn.x, turn.y, turn.z) = found.position, found.rotation
+
+    def answer(info: CameraInfo) -> None:
+        message.header.stamp = info.header.stamp
+        publisher.publish(message)
+
+    node.create_subscription(CameraInfo, f"{camera}/{images.INFO}", answer, qos_profile_sensor_data)
+
+
 async def serve(node: Node) -> None:
     tracker = TrackerNode(node)
+    for camera, pose in calibrated_cameras().items():
+        publish_pose(node, camera, pose)
     while True:
         await asyncio.sleep(REPORT_S)
         tracker.report()

@@ -37,6 +37,7 @@ NODES = {
         NodeSpec("simulator", "sayso_sim.node"),
         NodeSpec("hardware", "sayso_drivers.hardware.node", parks=True),
         NodeSpec("tracker", "sayso_perception.tracker_node"),
+        NodeSpec("perception", "sayso_perception.node"),
         NodeSpec("world", "sayso_perception.world_node"),
         NodeSpec("action_executor", "action_executor.node"),
         NodeSpec("cognitive_planner", "llm_planner.node"),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import pytest
 
+import sayso_sim  # noqa: F401 - chooses the renderer, which must come before any import of mujoco
 from sayso_tools.network import joined
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

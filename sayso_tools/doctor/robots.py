@@ -42,7 +42,7 @@ def _checks_of(robot: Robot, namespace: str) -> Iterator[Check]:
         fitted = hardware_settings().base.fitted
         arms = SIDES if robot.kind == "yam_pair" else ("arm",) if "arm" in fitted else ()
         yield from [partial(_package, "i2rt", I2RT)] if arms else []
-        yield from (partial(_can_channel, arm) for arm in arms)
+        yield from (partial(can_channel, arm) for arm in arms)
         if robot.kind == "carrier":
             yield partial(_published, ODOMETRY_TOPIC, namespace, f"start the base's own driver; {WIDER}")
         if robot.kind == "carrier" and fitted:
@@ -62,7 +62,7 @@ def _package(name: str, source: str, *, fatal: bool = True) -> str:
     return f"{name} is installed"
 
 
-def _can_channel(arm: str) -> str:
+def can_channel(arm: str) -> str:
     settings = hardware_settings().yam
     channel = next((channel for name, channel in settings.channels.items() if name == arm), "")
     if settings.simulate:
