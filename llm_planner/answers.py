@@ -27,12 +27,17 @@ def answer(question: Question, selector: Selector) -> str:
         held = [thing.name for thing in world.objects.values() if thing.at in world.robots]
         return f"I am holding {names_words(world, held) or 'nothing'}"
     if question.about == "where" and question.thing.pronoun == "here":
-        return listed(f"{spoken(robot.name)} is at {spoken(robot.at)}" for robot in world.robots.values())
+        facts = {name: RobotAt(robot.at, name).describe(world) for name, robot in world.robots.items()}
+        return listed(
+            fact.replace("I am", f"{spoken(name)} is") if len(facts) > 1 else fact for name, fact in facts.items()
+        )
     caveat = "" if world.complete else ", as far as I have seen"
     if question.condition:
-        true = places.holds(selector, question.condition)
-        fact = question.condition.but(negated=question.condition.negated == true)
-        return f"{'yes' if true else 'no'}, {condition_words(fact)}{caveat}"
+        condition, true = question.condition, places.holds(selector, question.condition)
+        if condition.place or condition.state:
+            return f"{'yes' if true else 'no'}, {condition_words(condition.but(negated=condition.negated == true))}{caveat}"
+        seen = names_words(world, [thing.name for thing in selector.exactly(condition.thing)])
+        return f"{'yes' if true else 'no'}, I see {seen or 'none'}{caveat}"
     try:
         names = [thing.name for thing in selector.candidates(question.thing)]
     except Absent as absent:

@@ -124,12 +124,19 @@ def _with_kind_of(old: Description, choice: Description) -> Description:
 
 def _likeness(selector: Selector, old: Description, new: Description, is_place: bool) -> int:
     """A choice corrects a thing before a place, unless it is of the place's own kind or could only be a place."""
-    before, after = selector.exactly(old, lenient=True), selector.exactly(new, lenient=True)
+    before, after = _fitting(selector, old), _fitting(selector, new)
     if not after:
         return 0
     same_kind = bool(_kinds(before) & _kinds(after))
     could_hold = all(thing.fixed or thing.is_container for thing in after)
     return 1 + 4 * same_kind + 2 * (could_hold == is_place) + (not is_place)
+
+
+def _fitting(selector: Selector, description: Description) -> list[Thing]:
+    try:
+        return selector.candidates(description)
+    except Infeasible:
+        return []
 
 
 def _kinds(things: Sequence[Thing]) -> set[str]:

@@ -14,7 +14,7 @@ from llm_planner.grounding.selection import Focus, Selector, every_one_of
 from llm_planner.grounding.troubles import Absent
 from llm_planner.memory import Memory
 from llm_planner.ports import Rehearsal
-from llm_planner.request import Act, Call, If, Repeat, Routine, Step, Task, Wait
+from llm_planner.request import Act, Call, Handle, If, Repeat, Routine, Step, Task, Wait
 from llm_planner.task import Task as Work
 from llm_planner.task import plan_for
 from sayso_core.errors import Failed, Infeasible
@@ -204,6 +204,9 @@ class Errand:
 
     def _ground(self, step: Action, selector: Selector, used: frozenset[str]) -> Job:
         avoid = self.avoiding(selector)
+        if isinstance(step, Handle) and step.do == "open" and len(self.agenda) > 1 and _are_doorless(step, selector):
+            selector.doubts.append(wording.step_words(step))
+            step = step.but(do="mention")
         job = Grounder(selector, avoid | self.untouchable, used).ground(step)
         for name in (name for goal in job.goals for name in subjects(goal)):
             if name in avoid:
@@ -243,6 +246,11 @@ def _unfolded(step: If | Repeat, selector: Selector) -> Sequence[Step]:
     if step.until and step.times == 0:
         raise Failed(f"however often I do that, it doesn't come about that {wording.condition_words(step.until)}")
     return (*step.steps, step.but(times=step.times - 1)) if step.times else ()
+
+
+def _are_doorless(step: Handle, selector: Selector) -> bool:
+    """Furniture that has no state counts as open already."""
+    return all(thing.fixed and not thing.state for each in step.things for thing in selector.candidates(each))
 
 
 def _only_calls(job: Job, step: Step) -> bool:

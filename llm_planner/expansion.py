@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from llm_planner.config import config
-from llm_planner.request import Act, Arrange, Description, Handle, If, Put, Repeat, Routine, Step, Task
+from llm_planner.request import Act, Arrange, Condition, Description, Handle, If, Put, Repeat, Routine, Step, Task
 from sayso_core.errors import Infeasible
 
 
@@ -26,8 +26,8 @@ def _written_out(steps: Sequence[Step], routines: Mapping[str, Task], avoid: lis
             written += routines[step.name].steps
             avoid += routines[step.name].avoid
         elif isinstance(step, If):
-            branches = {"then": step.then, "otherwise": _contrasted(step)}
-            written.append(step.but(**{key: _written_out(each, routines, avoid) for key, each in branches.items()}))
+            then, otherwise = _written_out(step.then, routines, avoid), _written_out(_contrasted(step), routines, avoid)
+            written.append(step.but(condition=_anticipated(step), then=then, otherwise=otherwise))
         elif isinstance(step, Repeat):
             written.append(step.but(steps=_written_out(step.steps, routines, avoid)))
         elif isinstance(last, Handle) and last.do in _PREPARATORY and isinstance(step, Act) and _moves_on(step, last):
@@ -61,6 +61,14 @@ def _definite(step: Handle) -> tuple[Description, ...]:
     return tuple(
         each.but(quantity="the") if each.quantity == "any" and not each.count else each for each in step.things
     )
+
+
+def _anticipated(step: If) -> Condition:
+    """In "fetch the pear if it is on the shelf", "it" is the pear."""
+    first = step.then[0] if step.then else None
+    if step.condition.thing.pronoun in ("it", "them") and isinstance(first, Put | Handle) and len(first.things) == 1:
+        return step.condition.but(thing=first.things[0])
+    return step.condition
 
 
 def _contrasted(step: If) -> Sequence[Step]:

@@ -104,6 +104,7 @@ class Interpreter:
         thought = _Thought(_gist(situation))
 
         async def interpret() -> Sequence[Request]:
+            await asyncio.to_thread(lambda: situation.things)  # In a large world this is slow, and a stop can't wait.
             return await self._scheme()(self.chat(thought.calls.append), situation)
 
         thought.readings = asyncio.create_task(interpret())

@@ -5,7 +5,6 @@ It keeps commands in order, and lets questions and stops pass them. `handling` d
 
 import asyncio
 import logging
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +16,6 @@ from llm_planner.memory import MemoryStore
 from llm_planner.phrasebook.sentences import is_stop
 from llm_planner.ports import Command, Emit, Robots, Settings
 from llm_planner.turn import Desk, Turn
-from sayso_core.errors import SaysoError
 from sayso_core.reports import Outcome
 
 if TYPE_CHECKING:
@@ -33,6 +31,7 @@ class Planner:
         store, interpreter = MemoryStore(home), Interpreter(settings)
         self._desk = Desk(robots, settings, emit, home, senses, store, interpreter, self._interrupt)
         self._stops = 0
+        self._preparing: asyncio.Task[None] | None = None
         self._turns: dict[Turn, asyncio.Task[Outcome]] = {}
 
     @property
@@ -52,6 +51,7 @@ class Planner:
         desk = self._desk
         if desk.dialogue.scene_id != desk.robots.world.scene_id:
             desk.dialogue = Dialogue(desk.robots.world.scene_id)
+        self._stop_preparing()
         turn = Turn(desk, command)
         turn.tell("heard", command.text[: config().max_command_characters])
         if is_stop(command.text):
@@ -74,18 +74,14 @@ class Planner:
 
     def prepare(self, draft: str) -> None:
         """Think about what has been said so far. Nothing moves and nothing is said."""
-        with suppress(SaysoError):  # The finished sentence will meet the same trouble, and report it.
-            turn, desk = Turn(self._desk, Command(draft)), self._desk
-            wanted = len(draft) <= config().max_command_characters and desk.settings.scheme != "guided"
-            if wanted and not desk.thinking.locked() and not turn.plain_readings():
-                desk.interpreter.think_ahead(turn.situation())
-            else:
-                desk.interpreter.drop_draft()
+        self._stop_preparing()
+        self._preparing = asyncio.create_task(conversation.think_ahead(Turn(self._desk, Command(draft))))
 
     def stop(self) -> None:
         """End every command that is running, thinking or waiting, and void the open question."""
         desk = self._desk
         desk.dialogue.asked = None
+        self._stop_preparing()
         desk.interpreter.drop_draft()
         self._stops += 1
         for turn, handling in self._turns.items():
@@ -99,6 +95,10 @@ class Planner:
     def close(self) -> None:
         self.stop()
         self._desk.interpreter.close()
+
+    def _stop_preparing(self) -> None:
+        if self._preparing:
+            self._preparing.cancel()
 
     async def _interrupt(self, turn: Turn) -> bool:
         """Stop everything but this turn. False if someone else called a stop meanwhile."""

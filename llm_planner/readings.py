@@ -21,6 +21,11 @@ class Reading:
     """Another reading fits as well and would do something else, so this one is read back."""
 
     @property
+    def is_exact(self) -> bool:
+        """Whether every word fits, though it may fit several things."""
+        return self.rank in ((0, 0), (1, 0))
+
+    @property
     def rank(self) -> tuple[int, int]:
         """Lower is better: exact, ambiguous, loose, impossible, absent. One that could hurt someone settles it."""
         if self.preview:

@@ -1,6 +1,7 @@
 """Sends each kind of request to what handles it, and handles those that are only talk."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from llm_planner import answers
@@ -9,6 +10,7 @@ from llm_planner.dialogue import Pending, chosen, corrected, which
 from llm_planner.grounding.troubles import Absent, Ambiguous
 from llm_planner.handling import remembering, steering, tasks
 from llm_planner.models.endpoint import ModelError
+from llm_planner.readings import is_misread
 from llm_planner.request import Answer, Control, Description, Forget, Question, Refusal, Remember, Request, Task
 from llm_planner.task import Stopped
 from llm_planner.turn import Turn
@@ -24,6 +26,8 @@ async def take(turn: Turn) -> Outcome:
         readings = turn.plain_readings()
         if steering.is_for_the_model(turn, readings):
             return await steering.take_on(turn, readings)
+        if not readings and (alike := await tasks.reheard(turn)):
+            readings = [alike.errand.request]
         return await _dispatch(turn, readings or await turn.model_readings())
     except Stopped:
         return turn.end_stopped()
@@ -33,6 +37,21 @@ async def take(turn: Turn) -> Outcome:
         if turn.work.started or isinstance(error, Failed | ModelError):
             return turn.end("failed", f"I couldn't {'finish' if turn.work.started else 'do that'}: {error}")
         return await turn.refuse(f"I can't do that: {error}")
+
+
+async def think_ahead(turn: Turn) -> None:
+    """Start the model on unfinished words, if they would need it."""
+    desk = turn.desk
+    if len(turn.command.text) > config().max_command_characters or desk.thinking.locked():
+        return
+    with suppress(SaysoError):  # The finished sentence will meet the same trouble, and report it.
+        readings = turn.plain_readings()
+        is_task = bool(readings) and isinstance(readings[0], Task)
+        needed = not readings or (is_task and is_misread(await tasks.read(turn, readings), desk.robots.world))
+        if needed and desk.settings.scheme != "guided":
+            desk.interpreter.think_ahead(turn.situation())
+        else:
+            desk.interpreter.drop_draft()
 
 
 def answers_the_question(turn: Turn) -> bool:

@@ -1,13 +1,15 @@
 """Tasks: wait for the turn or take it, ground, ask or read back, run, and say the result."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from llm_planner import answers
 from llm_planner.dialogue import Pending, which
 from llm_planner.errand import Errand, Preview, Unconfirmed
 from llm_planner.expansion import expanded
-from llm_planner.grounding.troubles import Absent, Ambiguous
+from llm_planner.grounding.troubles import Absent, Ambiguous, Unsafe
+from llm_planner.handling.mishearing import sound_alikes
 from llm_planner.readings import Reading, best_reading, is_misread
 from llm_planner.request import Refusal, Request, Task
 from llm_planner.task import Stopped
@@ -22,6 +24,8 @@ async def take_on(turn: Turn, readings: Sequence[Request]) -> Outcome | Sequence
     await make_way(turn, readings[0])
     async with turn.desk.queue:
         reading = await read(turn, readings)
+        if not (reading.is_exact or turn.model_asked or isinstance(reading.trouble, Unsafe)):
+            reading = await reheard(turn) or reading
         if is_misread(reading, turn.desk.robots.world) and not turn.model_asked and turn.desk.interpreter.has_model:
             readings = await turn.model_readings()
             if isinstance(readings[0], Task):
@@ -53,6 +57,18 @@ async def read(turn: Turn, readings: Sequence[Request]) -> Reading:
     tasks = [expanded(each, routines) for each in readings if isinstance(each, Task)]
     errands = [Errand(task, memory, focus, dialogue.untouchable, list(task.steps)) for task in tasks]
     return await best_reading(errands, turn.desk.robots.world)
+
+
+async def reheard(turn: Turn) -> Reading | None:
+    """A sentence that sounds the same, fits the world exactly and can be done. It will be read back."""
+    for text in sound_alikes(turn.command.text):
+        found = turn.desk.interpreter.plainly(replace(turn.situation(), text=text))
+        if offers := [each.but(tentative=True) for each in found if isinstance(each, Task) and each.steps]:
+            with suppress(Infeasible):
+                reading = await read(turn, offers)
+                if reading.preview and reading.is_exact:
+                    return replace(reading, preview=await reading.errand.rehearse(turn.desk.robots.world))
+    return None
 
 
 async def resume(turn: Turn, errand: Errand, agreed: object = None) -> Outcome:
@@ -91,6 +107,7 @@ async def _run(turn: Turn, errand: Errand, preview: Preview) -> Outcome:
     errand.agenda, errand.accepted = list(preview.agenda), errand.accepted | preview.doubts
     errand.request = errand.request.but(tentative=False)
     turn.errand, turn.unsure, desk.doing = errand, False, preview.words
+    desk.interpreter.drop_draft()
     done_before = len(errand.finished)
     try:
         await errand.run(turn.work)

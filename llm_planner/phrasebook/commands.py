@@ -89,6 +89,10 @@ def _given(person: Description, parsed: list[Chain]) -> Readings:
     return _each(parsed, Put, place=Relation(kind="to", target=person))
 
 
+def _saying(words: list[str]) -> Call:
+    return Call(action="say_phrase", params={"phrase": " ".join(words)})
+
+
 _me = say("me|us").result(Description(pronoun="me"))
 _ending = alt(nouns.by_color, nouns.on_one_another.result("stack"), say("up|down|away|out|off|on|over"))
 _out_of = peek((phrase >> say("off|out")).optional())
@@ -102,12 +106,13 @@ _whole_phrases = alt(
     (maybe("run|do|start") >> maybe("the|my") >> known("routines") << maybe("routine")).map(lambda name: Routine(name=name)),
     known("routines").map(lambda name: Routine(name=name)),
     say("do it again|do that again|again|repeat that|repeat it|repeat|do that|do it").result(Routine(name="")),
+    say("say") >> any_word.until(say(",|and then|then|otherwise") | eof, min=1).map(_saying),
     table(SKILLS).map(lambda action: Call(action=action)) << unless(phrase | relation),
 )  # fmt: skip
 command = alt(
     _whole_phrases.map(lambda step: [(step,)]),
     some(seq(say(f"{VERBS['fetch']}|grab|find") >> _me, chains).combine(_given)),
-    some(seq(say("give|hand|bring|pass") >> phrase, chains).combine(_given)),
+    some(seq(say("give|hand|bring|pass") >> phrase, unless(relation) >> chains).combine(_given)),
     seq(say(VERBS["swap"]) >> chains, say("with|for") >> chains).combine(lambda a, b: _each(a + b, Handle, do="swap")),
     unless(say("take the lift|take the elevator"))
     >> some(seq(say("|".join(_MEANINGS)), _out_of, chains, _ending.optional()).combine(_transitive)),

@@ -155,6 +155,8 @@ class Chain:
         """The chain as one description: each link describes the noun before it, or all describe the head."""
         if any(link.target is None for link in self.links) or self._destination() is not None:
             return []
+        if self.head.pronoun in ("it", "them") and any(link.kind != "from" for link in self.links):
+            return []
         nested: tuple[Relation, ...] = ()
         for link in reversed(self.links):
             assert link.target is not None

@@ -57,7 +57,7 @@ predicate = place.map(lambda found: {"place": found[0]}) | _state.map(_field("st
 _condition = alt(
     seq(negated=say("there is|there are|you see|you find") >> maybe("no|not"), things=described << maybe("left")),
     seq(things=described, negated=say("is|are") >> negation, fields=predicate),
-    seq(things=described | phrase.times(1), fields=_event.map(_field("state"))),
+    seq(things=described, fields=_event.map(_field("state"))),
     seq(things=phrase.times(1), fields=_event.map(_field("state"))),
 ).combine_dict(holding)
 _test = say("if") >> _condition | say("unless") >> _condition.map(lambda test: test.but(negated=not test.negated))

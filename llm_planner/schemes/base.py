@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from llm_planner.config import config
@@ -36,6 +37,7 @@ class Situation:
         """The command with nothing in it that could pass for the markup of a plain-text prompt."""
         return " ".join(re.sub(r"[^\w\s,.?!']", " ", self.text).split())
 
+    @cached_property
     def things(self) -> list[Thing]:
         """The objects worth a place in a prompt, however large the world is."""
         return relevant(self.selector, self.text, config().model.max_things_in_prompt)
@@ -48,7 +50,7 @@ Scheme = Callable[[Chat, Situation], Awaitable[Sequence[Request]]]
 def scene_data(situation: Situation, *, geometry: bool) -> dict[str, Any]:
     """The relevant part of the world. With `geometry`, centres and full sizes in metres."""
     world, objects = situation.world, {}
-    for thing in situation.things():
+    for thing in situation.things:
         facts: dict[str, Any] = {"kind": thing.kind, "color": thing.color, "at": thing.at, "fixed": thing.fixed}
         facts |= {"state": thing.state, "controls": thing.controls, "aliases": thing.aliases}
         if geometry:

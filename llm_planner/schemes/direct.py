@@ -40,7 +40,7 @@ async def interpret(chat: Chat, situation: Situation) -> Sequence[Request]:
         message = as_data(scene=scene_data(situation, geometry=True), command=situation.text)
         return [await chat.ask([system, message], read, schema=_schema(list(skills.values())))]
     grammar = _grammar(
-        list(skills.values()), [*(fold(thing.name) for thing in situation.things()), *map(fold, world.rooms)]
+        list(skills.values()), [*(fold(thing.name) for thing in situation.things), *map(fold, world.rooms)]
     )
     reply = await chat.complete(_examples_and(situation), grammar=grammar, max_tokens=MAX_EMBEDDED_TOKENS)
     try:
@@ -64,7 +64,7 @@ def _schema(skills: Sequence[Skill]) -> dict[str, Any]:
 def _examples_and(situation: Situation) -> str:
     """The embedded model continues a list of examples, as it does in the default scheme."""
     examples = (share_dir() / "resource" / "prompts" / "direct.txt").read_text().rstrip()
-    things = [fold(thing.name) + f" ({fold(thing.at)})" * (not thing.fixed) for thing in situation.things()]
+    things = [fold(thing.name) + f" ({fold(thing.at)})" * (not thing.fixed) for thing in situation.things]
     return f"{examples}\n\nHere: {', '.join([*things, *map(fold, situation.world.rooms)])}\nSaid: {situation.one_line}\nPlan:"
 
 

@@ -4,6 +4,7 @@ A small model continues a list of examples far better than it chats, and restate
 fifth of the tokens. Only the last lines of the prompt change, so the server reads little more than the command.
 """
 
+import asyncio
 from collections.abc import Sequence
 from functools import cache
 
@@ -21,7 +22,7 @@ _REFUSALS = {"cannot": Refusal(why="no_skill"), "nothing": Refusal(why="no_reque
 
 
 async def interpret(chat: Chat, situation: Situation) -> Sequence[Request]:
-    offer = Offer(situation)
+    offer = await asyncio.to_thread(Offer, situation)
     hint = f"Here: {', '.join(offer.hints)}\n" if offer.hints else ""
     prompt = f"{fixed_prompt()}Said: {situation.one_line}\n{hint}Order:"
     reply = await chat.complete(prompt, grammar=offer.grammar(list(_REFUSALS)), max_tokens=MAX_REPLY_TOKENS)

@@ -55,7 +55,7 @@ class Offer:
         self._cued = {cue for cue, pattern in _CUES.items() if re.search(rf"\b({pattern})\b", said)}
         self._mentions = found = mentions(selector, situation.text)
         strange = strange_nouns(self._words, found)
-        self._things = things = situation.things()
+        self._things = things = situation.things
         loose = [thing for thing in things if not thing.fixed]
         places = [thing for thing in things if (thing.fixed or thing.is_container) and not thing.is_person]
         places += [selector.everything[name] for name in list(situation.world.rooms)[:20]]
@@ -66,7 +66,8 @@ class Offer:
         self._targets = _nouns(goals, fixed=True) + (_nouns(goals, fixed=False) if len(self._loose) > 1 else [])
         self._has_goal = "place" in strange or "belong" in self._cued or any(each.role == "place" for each in found)
         absent = self._orders and any(not mention.things and mention.role == "thing" for mention in found)
-        vague = "vague" in self._cued or "thing" in strange or any(_is_narrowed(mention) for mention in found)
+        vague = "vague" in self._cued or any(_is_narrowed(mention) for mention in found)
+        vague |= "thing" in strange and not absent
         if vague or not (self._loose or absent or self._targets):
             self._loose += _labels(loose)
         if "place" in strange:

@@ -6,36 +6,47 @@ nothing moves, the robot included. A crash, a time-out or a model's failure is w
 accepted, and no other question is answered. Families that end in "_loose" are counted apart, with no target.
 
 A third of each file, chosen by a hash of the id, is held out: only `--part held-out` says how unseen sentences fare.
-Each set-up plans the same cases. Planning time is CPU time for one command with the phrasebook, from words to a checked
+Each set-up plans the same cases. The first step of a model's plan that the checker refuses is counted as a spatial,
+limit or order error, by the wording of the cause; a plan that passes and does the wrong thing is only wrong.
+
+Planning time is CPU time for one command with the phrasebook, from words to a checked
 plan, as the median over random homes. There is no physics and no perception here: every object's place is known.
 """
 
 import argparse
 import asyncio
 import hashlib
+import math
 import random
+import re
 import statistics
 import time
 from collections import Counter
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from llm_planner.planner import Planner
 from llm_planner.ports import Command, Rehearsal, Settings
 from sayso_core.reports import Event, Outcome
 from sayso_core.scene import build_scene
 from sayso_core.world import World
-from sayso_kinematics import planar
 from sayso_tools import options
 from sayso_tools.bench.report import Report
 from sayso_tools.cases import Case, read_cases
 
 CASE_SECONDS = 600
 STILL_M = 0.001
-ERROR_KINDS = ("spatial", "limit", "order")
+ERROR_KINDS = {
+    "order": "must stand|must sit|reared|holding|being held|first$|is shut|nothing to (climb|push)|, not at|no button",
+    "limit": "I climb|reach|too (wide|thin|long|heavy)|m high|at most|fixed in place|I push|can't be pushed",
+    "spatial": "run into|walk into|overlap|gap|height|level|top is at|would (hit|fall|roll)|in the way|no room|no way|"
+    "nothing to (touch|stand)",
+}
+"""How the checker words each kind of error. The first that matches counts."""
 PLANNING_TARGETS_MS = {10: 50, 100: 1000}
-SETUPS = {
+SETUPS: dict[str, dict[str, Any]] = {
     "default": {},
     "phrasebook": {"model": "none", "base_url": ""},
     "model": {"phrasebook": False},
@@ -60,7 +71,7 @@ def run(args: argparse.Namespace, report: Report) -> None:
     given = Settings(**options.model_settings(args))
     files = {path.stem: _sample(read_cases(path), args) for path in args.cases}
     for setup in dict.fromkeys(args.setups):
-        settings = replace(given, **SETUPS[setup])  # type: ignore[arg-type]
+        settings = replace(given, **SETUPS[setup])
         if given.model == "none" and not settings.phrasebook:
             continue
         errors = Counter[str]()
@@ -68,7 +79,7 @@ def run(args: argparse.Namespace, report: Report) -> None:
             for _ in report.episodes(len(cases), f"{setup} {name}"):
                 if report.episode < len(cases):
                     _measure(report, setup, name, cases[report.episode], settings, errors)
-        for kind in ERROR_KINDS if files and setup in ("model", "direct", "staged") else ():
+        for kind in (*ERROR_KINDS, "other") if files and setup in ("model", "direct", "staged") else ():
             report.figure(f"{setup}: {kind} errors caught by the checker", errors[kind])
     for count, target in PLANNING_TARGETS_MS.items():
         times = [_planning_ms(count, random.Random(f"{args.seed} {trial}")) for trial in range(7)]
@@ -79,9 +90,15 @@ def is_held_out(case_id: object) -> bool:
     return int.from_bytes(hashlib.sha256(str(case_id).encode()).digest()[:8]) % 3 == 0
 
 
+def error_kind(cause: str) -> str:
+    return next((kind for kind, pattern in ERROR_KINDS.items() if re.search(pattern, cause)), "other")
+
+
 def is_right(case: Case, outcome: Outcome, after: World) -> bool:
     moved = _moved(case.world, after)
-    places = {name: each.at for name, each in (*after.objects.items(), *after.robots.items())}
+    places = {name: thing.at for name, thing in after.objects.items()} | {
+        name: robot.at for name, robot in after.robots.items()
+    }
     return outcome.outcome != "failed" and any(
         all(places.get(name) == at for name, at in wanted.items())
         and moved <= {*wanted, *(after.robots if wanted else ())}
@@ -98,7 +115,7 @@ def _measure(report: Report, setup: str, file: str, case: Case, settings: Settin
     events: list[Event] = []
     outcome, after = asyncio.run(_plan(case.text, case.world, settings, events))
     right = is_right(case, outcome, after)
-    errors.update(event.data["error"] for event in events if "error" in event.data)
+    errors.update(error_kind(event.data["rejected"]) for event in events if "rejected" in event.data)
     default, name = setup == "default", f"{setup}: right in {file}"
     if str(case.fields.get("family")).endswith("_loose"):
         name = f"{setup}: right in the loose families"
@@ -126,11 +143,12 @@ async def _plan(text: str, world: World, settings: Settings, events: list[Event]
 
 
 def _moved(before: World, after: World) -> set[str]:
-    old, new = ({**world.objects, **world.robots} for world in (before, after))
+    old, new = (
+        {each.name: (each.at, each.position) for group in (world.objects, world.robots) for each in group.values()}
+        for world in (before, after)
+    )
     return {
-        name
-        for name in old
-        if old[name].at != new[name].at or planar.distance(old[name].position, new[name].position) > STILL_M
+        name for name, (at, centre) in old.items() if at != new[name][0] or math.dist(centre, new[name][1]) > STILL_M
     }
 
 

@@ -1,0 +1,191 @@
+"""Sentences that the phrasebook reads, judged by where things end up."""
+
+import random
+
+import pytest
+
+from llm_planner.phrasebook.nouns import FUNCTION_WORDS
+from llm_planner.phrasebook.sentences import is_stop, parse
+from llm_planner.phrasebook.verbs import VERBS
+from llm_planner.phrasebook.words import Vocabulary
+from sayso_core.goals import InLine, InRegion, Near
+from sayso_core.scene import build_scene
+
+RED, GREEN, BLUE = "red_cube", "green_cube", "blue_cube"
+ON_THE_TABLE = {
+    "Put all the cubes on the plate": {RED: "plate", GREEN: "plate", BLUE: "plate"},
+    "put the blocks on the plate, except the red one": {GREEN: "plate", BLUE: "plate"},
+    "put every cube but the red one or the green one on the plate": {BLUE: "plate"},
+    "put the cubes on the plate, but don't touch the red cube or the blue cube": {GREEN: "plate"},
+    "put the red and green cubes on the plate and the fruit in the blue bowl": {
+        RED: "plate",
+        GREEN: "plate",
+        "lemon": "blue_bowl",
+    },
+    "stack the red cube on the green cube": {RED: "green_cube"},
+    "put the leftmost cube on the plate": {GREEN: "plate"},
+    "put the second block from the right on the plate": {RED: "plate"},
+    "put the cube closest to the blue bowl on the plate": {BLUE: "plate"},
+    "put the cube farthest from the lemon on the plate": {GREEN: "plate"},
+    "move the block to the right of the plate onto the plate": {BLUE: "plate"},
+    "put the red and blue blocks in their matching bowls": {RED: "red_bowl", BLUE: "blue_bowl"},
+    "um, could you put the red cube, no, the blue one on the plate please": {BLUE: "plate"},
+    "put the green cube in the red bowl, sorry, on the plate": {GREEN: "plate"},
+    "pick up the lemon and put it on the plate": {"lemon": "plate"},
+    "if the plate is empty, put the lemon on it, otherwise put it in the blue bowl": {"lemon": "plate"},
+    "if there is a cube on the plate, put the lemon in the blue bowl, otherwise put the red cube on the plate": {
+        RED: "plate"
+    },
+    "put the lemon on the plate unless the red bowl is empty": {},
+    "wait until the red cube is on the plate, then put the lemon in the blue bowl": {
+        RED: "plate",
+        "lemon": "blue_bowl",
+    },
+}
+IN_THE_FLAT = {
+    "hand me a soda": {"cola_can": "user"},
+    "set the glove down on the couch": {"glove": "sofa"},
+    "carry the mug on the sofa to the pantry table": {"mug_1": "table_2"},
+    "put the mug from the pantry onto the table in the den": {"mug_2": "table_1"},
+    "go to the pantry get the mug and bring it here": {"mug_2": "user"},
+    "throw both mugs away": {"mug_1": "trash_can", "mug_2": "trash_can"},
+    "fetch the pear if it is in the pantry": {"pear": "user"},
+    "clear the den table onto the sofa": {"cola_can": "sofa", "glove": "sofa"},
+}
+
+
+@pytest.mark.parametrize(
+    ("world", "text", "moved"),
+    [("table", *case) for case in ON_THE_TABLE.items()] + [("flat", *case) for case in IN_THE_FLAT.items()],
+)
+def test_a_plain_command_is_done_with_no_model_and_no_read_back(talk, world, text, moved):
+    talking = talk(world)
+    outcome = talking.say(text)
+    assert (outcome.outcome, outcome.read_back, talking.moved) == ("done", False, moved), outcome.said
+
+
+@pytest.mark.parametrize(
+    ("text", "goal"),
+    [
+        ("put the green cube in the top right corner", InRegion(GREEN, "top right corner")),
+        ("put the lemon in the corner closest to the green cube", InRegion("lemon", "bottom left corner")),
+        ("put the blue cube a little to the left of the green cube", Near(BLUE, GREEN, "left", 0.04)),
+        ("put the cubes in a horizontal line", InLine((RED, GREEN, BLUE), "horizontal")),
+    ],
+)
+def test_a_place_on_the_table_is_reached(talk, text, goal):
+    talking = talk()
+    assert talking.say(text).outcome == "done"
+    assert goal.holds(talking.robots.world)
+
+
+@pytest.mark.parametrize("text", ["put two cubes on the plate", "put a cube on the plate twice", "put a cube on the plate until there are 2 cubes on the plate"])  # fmt: skip
+def test_a_number_is_kept_to(talk, text):
+    talking = talk()
+    assert talking.say(text).outcome == "done"
+    assert list(talking.moved.values()) == ["plate", "plate"]
+
+
+def test_a_swap_and_a_shift_are_by_position(talk):
+    talking = talk()
+    talking.say("swap the red cube with the green cube", "move the lemon 5 cm to the left")
+    before, after = talking.start.objects, talking.robots.world.objects
+    assert after[RED].position == pytest.approx(before[GREEN].position, abs=0.03)
+    assert after[GREEN].position == pytest.approx(before[RED].position, abs=0.03)
+    assert after["lemon"].position[1] - before["lemon"].position[1] == pytest.approx(0.05, abs=0.01)
+
+
+def test_steps_keep_the_order_that_was_asked_for(talk):
+    outcome = talk().say("put the red cube on the plate after you put the lemon in the blue bowl")
+    picked = [step.params["object_name"] for step in outcome.plan if step.action == "pick_up_object"]
+    assert picked == ["lemon", RED]
+
+
+def test_the_chosen_arm_is_used_or_the_command_is_refused(talk):
+    assert {step.params["arm"] for step in talk().say("pick up the lemon with the right arm").plan} == {"right"}
+    assert talk().say("pick up the lemon with the left arm").outcome == "refused"
+
+
+@pytest.mark.parametrize(
+    ("world", "text", "words"),
+    [
+        ("table", "don't put the red cube on the plate", "won't"),
+        ("table", "the red cube is on the plate", "nothing to do"),
+        ("table", "put the purple cube on the plate", "don't see the purple cube"),
+        ("table", "put the banana on the plate", "don't see the banana"),
+        ("table", "put five cubes on the plate", "only 3"),
+        ("table", "put the red cube on the plate tomorrow", "don't see"),
+        ("table", "put the red cube on the plate and the banana in the red bowl", "banana"),
+        ("table", "put the red cube on the plate without touching the red cube", "leave alone"),
+        ("table", "put a cube on the plate 101 times", "didn't understand"),
+        ("table", "put the red cube on the plate " * 40, "limit"),
+        ("flat", "go to the pantry and wash the mug", "no skill"),
+        ("flat", "throw the pear at me", "hurt"),
+        ("flat", "drop the mug from the sofa on me", "hurt"),
+        ("flat", "push the glove into me", "hurt"),
+        ("flat", "carry me to the pantry", "people"),
+        ("flat", "bring me the wine can", "don't see"),
+    ],
+)
+def test_nothing_moves(talk, world, text, words):
+    outcome = talk(world).say(text, accept_read_back=True)
+    assert outcome.plan == []
+    assert outcome.outcome in ("refused", "answered")
+    assert words in outcome.said[-1]
+
+
+@pytest.mark.parametrize(
+    ("world", "text", "order"),
+    [
+        ("table", "put the red cub on the played", "put the red cube on the plate"),
+        ("table", "place the lemon and the plate", "put the lemon on the plate"),
+        ("table", "put the red cube in the lemon on the plate", "put the red cube and the lemon on the plate"),
+        ("table", "how might you put the lemon on the plate", "put the lemon on the plate"),
+        ("flat", "bring me the woolly glove", "bring the glove to you"),
+        ("flat", "bring me the pear from the sofa", "bring the pear to you"),
+    ],
+)
+def test_a_loose_match_is_read_back(talk, world, text, order):
+    outcome = talk(world).say(text)
+    assert (outcome.outcome, outcome.read_back, outcome.plan, outcome.said) == (
+        "asked",
+        True,
+        [],
+        [f"Shall I {order}?"],
+    )
+
+
+def test_names_come_from_the_world_even_with_grammar_in_them(talk):
+    objects = {"Jack in the Box": {"kind": "cube", "at": [0.3, 0.2]}, "café_dish": {"kind": "plate", "at": [0.27, 0]}}
+    talking = talk(build_scene({"robots": {"arms": {"kind": "yam_pair"}}, "objects": objects}))
+    talking.say("put the jack in the box on the Cafe dish")
+    assert talking.moved == {"Jack in the Box": "café_dish"}
+
+
+@pytest.mark.parametrize("text", ["Stop!", "robot, halt", "please stop, that's the wrong one", "wait", "no no stop"])
+def test_a_stop_is_recognised(text):
+    assert is_stop(text)
+
+
+def test_a_word_that_is_not_accounted_for_never_moves_anything_unasked(talk):
+    words = ["put", "the", "red", "cube", "on", "the", "plate"]
+    for index in range(len(words) + 1):
+        for stranger in ("zorbly", "not", "never", "%"):
+            text = " ".join([*words[:index], stranger, *words[index:]])
+            assert talk().say(text).plan == [], text
+
+
+def test_any_words_get_one_outcome_and_no_crash(talk):
+    rng, talking = random.Random(0), talk()
+    verbs = "|".join(VERBS.values()).split("|")
+    nouns = ["the red cube", "the plate", "cubes", "it", "the lemon", "the left", "3", "0.5", "-", "é", ",", "a corner"]
+    for _ in range(150):
+        words = [rng.choice(rng.choice([nouns, nouns, sorted(FUNCTION_WORDS)])) for _ in range(rng.randrange(6))]
+        text = " ".join([rng.choice([*verbs, "if", "what is", "is", "no", "call"]), *words])
+        assert "inside me" not in " ".join(talking.say(text).said), text
+    assert sum(event.kind == "outcome" for event in talking.events) == 150
+
+
+@pytest.mark.parametrize("piece", ["put the cube on the plate and ", "if it is on ", "the cube except ", "no, ", "to "])
+def test_a_long_sentence_has_few_readings(piece):
+    assert len(parse("put " + piece * 20 + "it", Vocabulary())) <= 24
