@@ -62,8 +62,9 @@ const sections = {
 };
 
 function showCamera(section, picture) {
+  if (!picture) return byId(section)?.remove();
   if (!byId(section)) {
-    const name = section.slice("camera:".length);
+    const name = section.replace(/^camera:|\/image_raw$/g, "");
     const image = Object.assign(element("img", ""), { alt: name });
     byId("cameras").append(Object.assign(element("figure", "", image, element("figcaption", "", name)), { id: section }));
   }
@@ -89,7 +90,10 @@ function setConnected(connected) {
 
 function connect() {
   socket = new WebSocket(`ws://${location.host}/socket?token=${encodeURIComponent(location.hash.slice(1))}`);
-  socket.onopen = () => setConnected(true);
+  socket.onopen = () => {
+    setConnected(true);
+    askForCameras();
+  };
   socket.onmessage = (message) => receive(JSON.parse(message.data));
   socket.onclose = () => {
     setConnected(false);
@@ -104,6 +108,11 @@ function send(order) {
   return open;
 }
 
+function askForCameras() {
+  byId("cameras").hidden = !byId("filming").checked;
+  send({ do: byId("filming").checked ? "show_cameras" : "hide_cameras" });
+}
+
 for (const [form, input] of [["say", "command"], ["advise", "operator"]]) {
   byId(form).onsubmit = (event) => {
     event.preventDefault();
@@ -115,6 +124,7 @@ byId("stop").onclick = (event) => event.detail || send({ do: "stop" }); // From 
 addEventListener("keydown", (event) => event.key === "Escape" && send({ do: "stop" }));
 byId("yes").onclick = () => send({ do: "say", text: "yes" });
 byId("no").onclick = () => send({ do: "say", text: "no" });
+byId("filming").onchange = askForCameras;
 byId("play").onclick = () => send({ do: state.replay.playing ? "pause" : "play" });
 byId("seek").oninput = () => send({ do: "seek", frame: byId("seek").valueAsNumber });
 addEventListener("hashchange", () => location.reload());
@@ -124,7 +134,7 @@ connect();
 try {
   const { Scene } = await import("./scene.js");
   scene = new Scene(byId("view"));
-  if (state.solids) scene.update(state, state);
+  if (state.poses) scene.update(state, state);
   byId("reset").onclick = () => scene.frame(state.scene);
   byId("names").onchange = () => scene.showNames(byId("names").checked);
 } catch (error) {

@@ -4,6 +4,7 @@ import { CSS2DObject, CSS2DRenderer, OrbitControls, THREE } from "./three.js";
 
 const INTENT = 0x1d4ed8;
 const GHOST_OPACITY = 0.3;
+const SOFTWARE_FRAME_MS = 300; // Without a GPU, drawing takes CPU time from the robots.
 const FROM_THE_FRONT = [1, -0.3, 0.9];
 const FROM_THE_SIDE = [-0.45, -0.85, 0.9];
 
@@ -14,6 +15,11 @@ const SHAPES = {
   ellipsoid: (radii) => new THREE.SphereGeometry(1, 20, 12).scale(...radii),
   cylinder: ([radius, half]) => new THREE.CylinderGeometry(radius, radius, 2 * half, 24).rotateX(Math.PI / 2),
   capsule: ([radius, half]) => new THREE.CapsuleGeometry(radius, 2 * half, 5, 14).rotateX(Math.PI / 2),
+  mesh(_, points, triangles) {
+    const geometry = new THREE.BufferGeometry().setAttribute("position", new THREE.Float32BufferAttribute(points, 3));
+    geometry.setIndex(triangles).computeVertexNormals();
+    return geometry;
+  },
 };
 
 function place(object, [x, y, z, w, i, j, k]) {
@@ -24,11 +30,11 @@ function place(object, [x, y, z, w, i, j, k]) {
 
 function part(solids, fade = 1) {
   const group = new THREE.Group();
-  for (const [shape, size, pose, [red, green, blue, alpha]] of solids) {
+  for (const [shape, size, pose, [red, green, blue, alpha], ...mesh] of solids) {
     const color = new THREE.Color().setRGB(red, green, blue, THREE.SRGBColorSpace);
     const opacity = alpha * fade;
     const material = new THREE.MeshLambertMaterial({ color, opacity, transparent: opacity < 1, depthWrite: opacity === 1 });
-    group.add(place(new THREE.Mesh(SHAPES[shape](size), material), pose));
+    group.add(place(new THREE.Mesh(SHAPES[shape](size, ...mesh), material), pose));
   }
   return group;
 }
@@ -50,19 +56,42 @@ function label([text, point, kind]) {
   return made;
 }
 
-function refill(group, children) {
+// Of labels that overlap, only the highest thing's is shown. Zooming in shows the rest.
+function thin(labels) {
+  const shown = [];
+  const boxes = labels.toSorted((a, b) => b.position.z - a.position.z).map(({ element }) => [element, element.getBoundingClientRect()]);
+  for (const [element, a] of boxes) {
+    const crowded = shown.some((b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom);
+    element.classList.toggle("crowded", crowded);
+    if (!crowded) shown.push(a);
+  }
+}
+
+function dispose(group) {
   group.traverse((object) => {
     object.geometry?.dispose();
     object.material?.dispose();
   });
+  return group;
+}
+
+function refill(group, children) {
+  dispose(group);
   group.clear();
   for (const child of children) group.add(child);
 }
 
+function drawsInSoftware() {
+  const gl = document.createElement("canvas").getContext("webgl2");
+  const name = gl?.getParameter(gl.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER);
+  return /swiftshader|llvmpipe|software/i.test(name);
+}
+
 export class Scene {
   constructor(container) {
-    this.renderer = new THREE.WebGLRenderer({ antialias: true, alpha: true });
-    this.renderer.setPixelRatio(devicePixelRatio);
+    this.software = drawsInSoftware();
+    this.renderer = new THREE.WebGLRenderer({ antialias: !this.software, alpha: true });
+    this.renderer.setPixelRatio(this.software ? 1 : devicePixelRatio);
     this.names = new CSS2DRenderer();
     this.names.domElement.className = "labels";
     container.append(this.renderer.domElement, this.names.domElement);
@@ -86,10 +115,13 @@ export class Scene {
 
   update(state, news) {
     const { parts, labels, rooms, intents } = this.groups;
-    if (news.solids) {
-      refill(parts, Object.entries(state.solids).map(([name, solids]) => Object.assign(part(solids), { name })));
+    const reshaped = Object.keys(news).filter((section) => section.startsWith("solids:"));
+    for (const section of reshaped) {
+      const name = section.slice("solids:".length);
+      for (const old of parts.children.filter((each) => each.name === name)) parts.remove(dispose(old));
+      if (news[section]) parts.add(Object.assign(part(news[section]), { name }));
     }
-    if (news.solids || news.poses) parts.children.forEach((each) => place(each, state.poses[each.name]));
+    if (reshaped.length || news.poses) parts.children.forEach((each) => place(each, state.poses[each.name]));
     if (news.labels) refill(labels, state.labels.map(label));
     if (news.rooms) refill(rooms, state.rooms.map(outline));
     if (news.intents) {
@@ -98,7 +130,9 @@ export class Scene {
       refill(intents, [...paths, ...ghosts.map(([solids, pose]) => place(part(solids, GHOST_OPACITY), pose))]);
     }
     if (parts.children.length && this.framed !== state.scene.id) this.frame(state.scene);
-    if (news.solids || news.poses || news.labels || news.intents) this.redraw();
+    if (reshaped.length || news.poses || news.labels || news.intents) {
+      this.waiting ||= setTimeout(() => this.redraw(), this.software ? SOFTWARE_FRAME_MS : 0);
+    }
   }
 
   // Fit everything into the view, on a grid of 10 cm or of 1 m.
@@ -122,6 +156,7 @@ export class Scene {
 
   showNames(shown) {
     this.names.domElement.hidden = !shown;
+    this.redraw();
   }
 
   resize({ clientWidth: width, clientHeight: height }) {
@@ -133,10 +168,12 @@ export class Scene {
   }
 
   redraw() {
+    this.waiting = 0;
     this.due ||= requestAnimationFrame(() => {
       this.due = 0;
       this.renderer.render(this.world, this.camera);
       this.names.render(this.world, this.camera);
+      thin(this.groups.labels.children);
     });
   }
 }

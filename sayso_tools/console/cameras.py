@@ -1,4 +1,4 @@
-"""The system's cameras, as pictures for the page. They are subscribed to only while a browser is looking."""
+"""The system's cameras, as pictures for the page. They are subscribed to only while a browser asks for them."""
 
 import base64
 import io

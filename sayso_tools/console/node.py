@@ -9,6 +9,7 @@ from rclpy.node import Node
 from sayso_ros import topics
 from sayso_ros.loop import forever, run_node
 from sayso_ros.parameters import declare
+from sayso_tools.console.cameras import Cameras
 from sayso_tools.console.server import DEFAULT_PORT, Order, serving
 from sayso_tools.console.views import Views
 from sayso_tools.monitor.link import Link
@@ -21,26 +22,35 @@ class Parameters:
 
 
 class LiveViewer:
-    def __init__(self, node: Node, link: Link, views: Views) -> None:
-        from sayso_tools.console.cameras import Cameras
+    """Cameras are shown on request, because a simulated one costs the simulator a rendering for each picture."""
 
-        self._link, self._views, self._cameras = link, views, Cameras(node)
+    def __init__(self, node: Node, link: Link, views: Views) -> None:
+        self._node, self._link, self._views = node, link, views
+        self._cameras: Cameras | None = None
 
     def obey(self, order: Order) -> None:
         text = order.text.strip()
-        if order.do == "stop":
-            self._link.stop()
-        elif order.do == "say" and text:
-            self._link.say(text)
-        elif order.do == "advise" and text:
-            self._link.advise(text)
+        match order.do:
+            case "stop":
+                self._link.stop()
+            case "say" if text:
+                self._link.say(text)
+            case "advise" if text:
+                self._link.advise(text)
+            case "show_cameras":
+                self._cameras = self._cameras or Cameras(self._node)
+            case "hide_cameras":
+                self.close()
 
     async def view(self) -> dict[str, Any]:
-        cameras = {f"camera:{name}": picture for name, picture in self._cameras.pictures().items()}
+        pictures = self._cameras.pictures() if self._cameras else {}
+        cameras = {f"camera:{name}": picture for name, picture in pictures.items()}
         return {"live": True, **await self._views.view(self._link.panel, self._link.health()), **cameras}
 
     def close(self) -> None:
-        self._cameras.close()
+        if self._cameras:
+            self._cameras.close()
+        self._cameras = None
 
 
 async def serve(node: Node) -> None:

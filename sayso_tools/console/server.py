@@ -37,9 +37,9 @@ _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 
 
 class Order(BaseModel):
-    """What a browser may ask for. A live console obeys the first three, and a replay the rest."""
+    """What a browser may ask for. A live console obeys the first five, and a replay the rest."""
 
-    do: Literal["say", "advise", "stop", "seek", "play", "pause"]
+    do: Literal["say", "advise", "stop", "show_cameras", "hide_cameras", "seek", "play", "pause"]
     text: str = ""
     frame: Annotated[int, Field(ge=0)] = 0
 

@@ -44,6 +44,7 @@ class Views:
 
 
 def _scene(world: World) -> dict[str, Any]:
+    """Each part's solids are a section of their own, so that they are sent once."""
     from sayso_tools.monitor.figure import parts  # MuJoCo is loaded only once a browser is looking.
 
     posed = parts(world)
@@ -51,7 +52,7 @@ def _scene(world: World) -> dict[str, Any]:
     labels = [(f"{t.name}: {t.state}" if t.state else t.name, (*t.position[:2], t.top), "thing") for t in things]
     labels += [(room.name, (*room.position, 0.0), "room") for room in world.rooms.values()]
     return {
-        "solids": {name: part.solids for name, part in posed.items()},
+        **{f"solids:{name}": part.solids for name, part in posed.items()},
         "poses": {name: part.pose for name, part in posed.items()},
         "labels": [(text, [round(each, 3) for each in point], kind) for text, point, kind in labels],
         "rooms": [(room.position, room.size) for room in world.rooms.values()],

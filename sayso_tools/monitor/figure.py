@@ -6,8 +6,11 @@ It needs only /world, so it shows real robots and old records alike.
 import math
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import sayso_sim  # noqa: F401  # It chooses MuJoCo's renderer, which must happen before MuJoCo is imported.
+
+# isort: split
 import mujoco
 import numpy as np
 from transforms3d.euler import euler2quat
@@ -15,18 +18,18 @@ from transforms3d.euler import euler2quat
 from sayso_core.machinery import is_solid
 from sayso_core.world import Robot, Thing, World
 from sayso_sim.description import Description
-from sayso_sim.objects import add_object
+from sayso_sim.objects import UNSEEN_GROUP, add_object
 
 Pose = tuple[float, ...]
 """x, y, z in metres, then a quaternion w, x, y, z."""
 
-SEE_THROUGH = 0.25
+SEE_THROUGH = 0.35
 """The opacity of walls and open doors, which would otherwise hide the robot."""
-LIT = (1.0, 0.92, 0.45)
+LIGHT_COLORS = {"on": (1.0, 0.92, 0.45, 1.0), "off": (0.25, 0.25, 0.25, 1.0)}
 _ORIGIN = (0.0, 0.0, 0.0)
 _SHAPES = {
     int(getattr(mujoco.mjtGeom, f"mjGEOM_{name.upper()}")): name
-    for name in ("box", "sphere", "ellipsoid", "cylinder", "capsule")
+    for name in ("box", "sphere", "ellipsoid", "cylinder", "capsule", "mesh")
 }
 
 
@@ -37,6 +40,9 @@ class Solid(NamedTuple):
     size: tuple[float, ...]
     pose: Pose
     rgba: tuple[float, ...]
+    points: tuple[float, ...] = ()
+    """A mesh's x, y, z, x, y, z, and so on."""
+    triangles: tuple[int, ...] = ()
 
 
 class Part(NamedTuple):
@@ -53,7 +59,7 @@ def parts(world: World) -> dict[str, Part]:
     return found
 
 
-def compose(outer: Pose, inner: Pose) -> Pose:
+def _compose(outer: Pose, inner: Pose) -> Pose:
     """`inner`, which is given in the frame of `outer`, in the frame that `outer` is given in."""
     result, first, second = np.empty(7), np.array(outer, float), np.array(inner, float)
     mujoco.mju_mulPose(result[:3], result[3:], first[:3], first[3:], second[:3], second[3:])
@@ -76,8 +82,8 @@ def _thing_solids(thing: Thing) -> tuple[Solid, ...]:
     spec = mujoco.MjSpec()
     add_object(spec, thing, free=False)
     solids = _solids(spec.compile(), body=1)
-    if thing.state == "on" and not thing.controls:
-        return tuple(solid._replace(rgba=(*LIT, 1.0)) for solid in solids)
+    if thing.state in LIGHT_COLORS and not thing.controls:
+        return tuple(solid._replace(rgba=LIGHT_COLORS[thing.state]) for solid in solids)
     if thing.kind == "wall" or not is_solid(thing):
         return tuple(solid._replace(rgba=(*solid.rgba[:3], SEE_THROUGH)) for solid in solids)
     return solids
@@ -95,8 +101,8 @@ def _robot_parts(robot: Robot) -> list[Part]:
     if robot.trunk:
         back = np.empty(7)
         mujoco.mju_negPose(back[:3], back[3:], poses[1, :3], poses[1, 3:])
-        base = compose(robot.trunk, tuple(back))
-    return [Part(solids, compose(base, poses[body])) for body, solids in links.items() if solids]
+        base = _compose(robot.trunk, tuple(back))
+    return [Part(solids, _compose(base, poses[body])) for body, solids in links.items() if solids]
 
 
 @lru_cache(maxsize=16)
@@ -107,16 +113,18 @@ def _described(name: str, kind: str) -> tuple[Description, dict[int, tuple[Solid
 
 def _solids(model: mujoco.MjModel, body: int) -> tuple[Solid, ...]:
     geoms = (model.geom(index) for index in np.flatnonzero(model.geom_bodyid == body))
-    return tuple(
-        Solid(
-            _SHAPES.get(geom.type[0], "box"),
-            _rounded(geom.size),
-            _rounded([*geom.pos, *geom.quat]),
-            _rounded(geom.rgba),
-        )
-        for geom in geoms
-        if geom.rgba[3] > 0
-    )
+    return tuple(_solid(model, geom) for geom in geoms if geom.rgba[3] > 0 and geom.group[0] < UNSEEN_GROUP)
+
+
+def _solid(model: mujoco.MjModel, geom: Any) -> Solid:
+    shape, pose = _SHAPES.get(geom.type[0], "box"), _rounded([*geom.pos, *geom.quat])
+    solid = Solid(shape, _rounded(geom.size), pose, _rounded(geom.rgba))
+    if shape != "mesh":
+        return solid
+    mesh = geom.dataid[0]
+    points = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]
+    triangles = model.mesh_face[model.mesh_faceadr[mesh] :][: model.mesh_facenum[mesh]]
+    return solid._replace(points=_rounded(points.ravel()), triangles=tuple(triangles.ravel().tolist()))
 
 
 def _rounded(values: object) -> tuple[float, ...]:

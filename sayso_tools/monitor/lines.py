@@ -70,7 +70,7 @@ def printable(text: str) -> str:
 
 
 def _step_line(event: Event) -> Line | None:
-    state, cause = event.data.get("state", ""), event.data.get("cause", "")
+    state, cause = str(event.data.get("state")), event.data.get("cause", "")
     if state == "done":
         return None
     ending = "" if state == "running" else f" {state}: {cause}" if cause else f" {state}"

@@ -8,8 +8,12 @@ from sayso_core.errors import Infeasible
 from sayso_core.manipulation.station import pair_station
 from sayso_core.plan import Step
 from sayso_core.primitives.arm import MoveArm
+from sayso_core.primitives.carrier import BOX_FIELDS, Drive
+from sayso_core.primitives.quadruped import Walk
 from sayso_core.skill import Resolution
 from sayso_core.world import Robot, Thing, World
+from sayso_kinematics.carrier import BasePose
+from sayso_kinematics.driving import find_path
 from sayso_kinematics.planar import Vec3
 
 OFF_THE_GROUND_M = 0.02
@@ -41,8 +45,15 @@ def preview(world: World, steps: Sequence[Step]) -> list[Intent]:
 
 
 def _ground_path(robot: Robot, resolution: Resolution) -> list[Vec3]:
-    through = [point for move in resolution.moves for point in getattr(move, "path", ())]
-    points = [robot.position, *through, resolution.after.robots[robot.name].position]
+    points = [robot.position]
+    for move in resolution.moves:
+        if isinstance(move, Walk):
+            points += move.path
+        elif isinstance(move, Drive):
+            boxes = tuple(zip(*[iter(move.obstacles)] * BOX_FIELDS, strict=True))
+            route = find_path(boxes, BasePose(*points[-1][:2], 0.0), BasePose(move.x, move.y, move.yaw))
+            points += [(point[0], point[1], robot.position[2]) for point in route or ()]
+    points.append(resolution.after.robots[robot.name].position)
     return [(x, y, z + OFF_THE_GROUND_M) for x, y, z in points]
 
 

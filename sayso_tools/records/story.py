@@ -15,15 +15,17 @@ from sayso_tools.records.reading import Record
 def lines(record: Record) -> Iterator[tuple[float, Line]]:
     """With seconds from the start. The executor adds its retries, and how plans that weren't the planner's ended."""
     commands: set[str] = set()
+    refused = False  # A refusal is published as an empty plan, whose status may come after the outcome.
     for time, topic, value in record.messages:
         line = None
         with suppress(ValidationError):
             if topic == "planner/events":
                 event = from_json(Event, value)
                 (commands.discard if event.kind == "outcome" else commands.add)(event.command_id)
-                line = line_for(event)
+                line, refused = line_for(event), (event.kind, event.text) == ("outcome", "refused")
             elif topic == "robot_action_status":
-                line = _status_line(from_json(Status, value), commanded=bool(commands))
+                line = _status_line(from_json(Status, value), commanded=bool(commands) or refused)
+                refused = False
             elif topic == "planner/operator":
                 line = Line("operator", "Operator", value, "person")
         if line:

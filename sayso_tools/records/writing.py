@@ -54,13 +54,13 @@ class RecordWriter:
 
     def flush(self) -> None:
         """Put what has been written in the file, followed by an ending that the next flush writes over."""
-        self._mcap.flush()
+        self._mcap.flush()  # type: ignore[no-untyped-call]
         self._store(_ENDING)
 
     def close(self) -> None:
         """Add the index."""
         self.flush()
-        self._mcap.finish()
+        self._mcap.finish()  # type: ignore[no-untyped-call]
         self._store(b"")
         if self._file is not None:
             os.close(self._file)
@@ -113,7 +113,7 @@ def _ending() -> bytes:
     builder = RecordBuilder()
     DataEnd(data_section_crc=0).write(builder)
     Footer(summary_start=0, summary_offset_start=0, summary_crc=0).write(builder)
-    return builder.end() + MCAP0_MAGIC
+    return bytes(builder.end() + MCAP0_MAGIC)
 
 
 _ENDING = _ending()
