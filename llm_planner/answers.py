@@ -35,7 +35,8 @@ def answer(question: Question, selector: Selector) -> str:
     if question.condition:
         condition, true = question.condition, places.holds(selector, question.condition)
         if condition.place or condition.state:
-            return f"{'yes' if true else 'no'}, {condition_words(condition.but(negated=condition.negated == true))}{caveat}"
+            fact = condition_words(condition.but(negated=condition.negated == true))
+            return f"{'yes' if true else 'no'}, {fact}{caveat}"
         seen = names_words(world, [thing.name for thing in selector.exactly(condition.thing)])
         return f"{'yes' if true else 'no'}, I see {seen or 'none'}{caveat}"
     try:
@@ -92,6 +93,6 @@ def refusal_words(refusal: Refusal) -> str:
 
 
 def _remembered(memory: Memory) -> str:
-    groups = {"routines": memory.routines, "places": memory.places, "names": memory.aliases}
+    groups = {"routines": list(memory.routines), "places": list(memory.places), "names": list(memory.aliases)}
     told = [f"{heading}: {listed(names)}" for heading, names in groups.items() if names]
     return f"I remember these {'; '.join(told)}" if told else "I have been asked to remember nothing"

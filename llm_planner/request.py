@@ -34,22 +34,24 @@ class Part(BaseModel):
 class Description(Part):
     """Picks out things, rooms, people, or a part of the table such as "top left corner"."""
 
-    noun: str = Field("", description='A name, or a kind with adjectives: "red cube", "biggest fruit". "": any thing.')
+    noun: str = Field(
+        default="", description='A name, or a kind with adjectives: "red cube", "biggest fruit". "": any thing.'
+    )
     quantity: Literal["the", "any", "all"] = "the"
-    count: int | None = Field(None, ge=1)
+    count: int | None = Field(default=None, ge=1)
     pronoun: Pronoun | None = None
-    relations: tuple["Relation", ...] = Field((), description="Where it is now.")
+    relations: tuple["Relation", ...] = Field(default=(), description="Where it is now.")
     excluding: tuple["Description", ...] = ()
-    alternatives: tuple["Description", ...] = Field((), description="What will do instead.")
+    alternatives: tuple["Description", ...] = Field(default=(), description="What will do instead.")
 
 
 class Relation(Part):
     """A place, relative to something. "to" is on, in or handed to, as suits; "back" is where the thing was before."""
 
     kind: RelationKind
-    target: Description | None = Field(None, description="Absent: relative to the thing that is moved.")
-    second: Description | None = Field(None, description='The other end of "between".')
-    distance: float | Literal["little", "lot"] | None = Field(None, description="Metres.")
+    target: Description | None = Field(default=None, description="Absent: relative to the thing that is moved.")
+    second: Description | None = Field(default=None, description='The other end of "between".')
+    distance: float | Literal["little", "lot"] | None = Field(default=None, description="Metres.")
 
 
 class Condition(Part):
@@ -66,9 +68,9 @@ class Condition(Part):
 class Act(Part):
     """A step that one robot carries out."""
 
-    robot: str | None = Field(None, description="Only if the user chose one.")
-    arm: Literal["left", "right"] | None = Field(None, description="Only if the user chose one.")
-    together: bool = Field(False, description="It needn't wait for the step before it.")
+    robot: str | None = Field(default=None, description="Only if the user chose one.")
+    arm: Literal["left", "right"] | None = Field(default=None, description="Only if the user chose one.")
+    together: bool = Field(default=False, description="It needn't wait for the step before it.")
 
 
 class Put(Act):
@@ -85,7 +87,8 @@ class Handle(Act):
     or out of where it is. "mention": only refer to."""
 
     do: Literal[
-        "take", "fetch", "remove", "find", "press", "turn_on", "turn_off", "open", "deliver", "discard", "swap", "mention"
+        "take", "fetch", "remove", "find", "press", "turn_on", "turn_off", "open", "deliver", "discard", "swap",
+        "mention",
     ]  # fmt: skip
     things: tuple[Description, ...] = Field(min_length=1)
 
@@ -105,7 +108,7 @@ class Go(Act):
 
     do: Literal["go"] = "go"
     place: Relation
-    climb: bool = Field(False, description="Stand on top of it.")
+    climb: bool = Field(default=False, description="Stand on top of it.")
 
 
 class Call(Act):
@@ -132,7 +135,7 @@ class Repeat(Part):
 
     do: Literal["repeat"] = "repeat"
     steps: tuple["Step", ...] = Field(min_length=1)
-    times: int = Field(MAX_REPEATS, ge=1, le=MAX_REPEATS)
+    times: int = Field(default=MAX_REPEATS, ge=1, le=MAX_REPEATS)
     until: Condition | None = None
 
 
@@ -141,7 +144,7 @@ class Wait(Part):
 
     do: Literal["wait"] = "wait"
     until: Condition
-    seconds: float | None = Field(None, gt=0)
+    seconds: float | None = Field(default=None, gt=0)
 
 
 class Routine(Part):
@@ -158,10 +161,10 @@ class Task(Part):
     """Steps to carry out in order. With no steps, only a prohibition."""
 
     type: Literal["task"] = "task"
-    steps: tuple[Step, ...] = Field((), max_length=MAX_STEPS)
-    avoid: tuple[Description, ...] = Field((), description="Things that must not be touched.")
-    instead: bool = Field(False, description="It replaces the task that is running.")
-    tentative: bool = Field(False, description="It may be only a question about how; it is then offered.")
+    steps: tuple[Step, ...] = Field(default=(), max_length=MAX_STEPS)
+    avoid: tuple[Description, ...] = Field(default=(), description="Things that must not be touched.")
+    instead: bool = Field(default=False, description="It replaces the task that is running.")
+    tentative: bool = Field(default=False, description="It may be only a question about how; it is then offered.")
 
 
 class Question(Part):
@@ -210,7 +213,7 @@ class Refusal(Part):
 
     type: Literal["refusal"] = "refusal"
     why: Literal["no_request", "no_skill", "absent", "unsafe", "unclear"]
-    detail: str = Field("", max_length=300, description="The missing skill or thing, in a few words.")
+    detail: str = Field(default="", max_length=300, description="The missing skill or thing, in a few words.")
 
 
 Request = Annotated[Task | Question | Answer | Remember | Forget | Control | Refusal, Field(discriminator="type")]

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from llm_planner.grounding.lexicon import plural
 from llm_planner.request import Arrange, Call, Condition, Description, Go, Handle, If, Put, Relation, Repeat, Step, Wait
-from sayso_core.goals import AtPoint, Goal, Held, InLine, InState, Near, On, Pressed, RobotAt
+from sayso_core.goals import AtPoint, Goal, Held, InLine, InState, Near, On, Pressed, RobotAt, subjects
 from sayso_core.names import listed, spoken
 from sayso_core.world import FLOOR, Thing, World
 
@@ -38,7 +38,8 @@ def relation_words(relation: Relation) -> str:
     distance = relation.distance
     amount = "" if distance is None else f"a {distance} " if isinstance(distance, str) else f"{distance * 100:g} cm "
     targets = listed(description_words(each) for each in (relation.target, relation.second) if each)
-    return f"{amount}{relation.kind.replace('_', ' ')} {targets or ('' if relation.kind == 'back' else 'where it is')}".strip()
+    preposition = "to" if relation.kind == "into" else relation.kind.replace("_", " ")
+    return "back" if relation.kind == "back" else f"{amount}{preposition} {targets or 'where it is'}"
 
 
 def condition_words(condition: Condition) -> str:
@@ -118,7 +119,7 @@ def goals_words(world: World, goals: Sequence[Goal], *, as_order: bool) -> str:
     """ "put A and B on the plate", or "A and B are on the plate"."""
     phrases = []
     for (verb, state), group in groupby(goals, key=lambda goal: _predicate(world, goal)):
-        names = [name for goal in group for name in _subjects(goal)]
+        names = list(dict.fromkeys(name for goal in group for name in subjects(goal)))
         things = names_words(world, names, located=as_order)
         if as_order:
             phrases.append(verb.replace("{}", things, 1))
@@ -127,10 +128,6 @@ def goals_words(world: World, goals: Sequence[Goal], *, as_order: bool) -> str:
                 state.replace("{}", f"{things} {'are' if len(names) > 1 else 'is'}", 1).replace("{0}", things, 1)
             )
     return listed(phrases)
-
-
-def _subjects(goal: Goal) -> tuple[str, ...]:
-    return () if isinstance(goal, RobotAt) else goal.objects if isinstance(goal, InLine) else (goal.object,)
 
 
 def _predicate(world: World, goal: Goal) -> tuple[str, str]:

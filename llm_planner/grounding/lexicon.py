@@ -85,7 +85,7 @@ class Lexicon:
 
     def canonical(self, phrase: str) -> Words:
         """Singular words with synonyms replaced, and the head last: "bars of soap" is ("soap", "bar")."""
-        words, found = _plain(phrase), []
+        words, found = _plain(phrase), list[str]()
         while words:
             length = next((n for n in (3, 2, 1) if "".join(words[:n]) in self._synonyms), 1)
             found += self._synonyms.get("".join(words[:length]), words[:1])

@@ -6,17 +6,17 @@ from enum import IntEnum
 from functools import lru_cache
 
 from llm_planner.grounding.lexicon import Words, canonical, digits, lexicon, sounds_like
-from llm_planner.phrasebook.words import COLORS
+from llm_planner.phrasebook.words import COLORS, word_set
 from sayso_core.kinds import kind_of
 from sayso_core.names import fold
 from sayso_core.world import Thing, World
 
 ANYTHING = frozenset({"one", "thing", "object", "item", "stuff"})
-RANKING = frozenset(
-    """left leftmost right rightmost far farthest furthest back rear near nearest closest close front top topmost upper
-    bottom bottommost lower middle big bigger biggest large larger largest small smaller smallest little tiny tall taller
-    tallest high higher highest short shorter shortest low lowest heaviest lightest last most""".split()
-)
+RANKING = word_set("""
+    left leftmost right rightmost far farthest furthest back rear near nearest closest close front top topmost
+    upper bottom bottommost lower middle big bigger biggest large larger largest small smaller smallest little
+    tiny tall taller tallest high higher highest short shorter shortest low lowest heaviest lightest last most
+""")
 
 
 class Grade(IntEnum):
@@ -56,9 +56,7 @@ def fit(noun: str, thing: Thing, surroundings: Iterable[str] = ()) -> Fit:
     around = {word for name in surroundings for word in canonical(name)}
     rest = [word for word in said if word not in (*ranking, *colors, *ANYTHING) and not word.isdigit()]
     rest = [word for word in rest[:-1] if word in own or word not in around] + rest[-1:]
-    if not rest:
-        grade = Grade.KIND
-    elif said[-1] in ANYTHING and set(rest) <= own:
+    if not rest or (said[-1] in ANYTHING and set(rest) <= own):
         grade = Grade.KIND
     else:
         grade = max((_grade(tuple(rest), label, own, thing.fixed) for label in labels), default=Grade.NONE)
@@ -66,7 +64,7 @@ def fit(noun: str, thing: Thing, surroundings: Iterable[str] = ()) -> Fit:
 
 
 def best_fits(world: World, noun: str, things: Iterable[Thing], *, movable: bool) -> list[tuple[Thing, Fit]]:
-    """Those that fit exactly, or else those that fit least loosely. What is to be moved is a loose thing if it can be."""
+    """Those that fit exactly, or else those that fit least loosely. What is to be moved is loose if it can be."""
     fits = [(thing, fit(noun, thing, world.supports(thing.name))) for thing in things]
     fits = [(thing, each) for thing, each in fits if each.grade > (Grade.AKIN if thing.shape == "zone" else Grade.NONE)]
     if movable:

@@ -182,7 +182,7 @@ def _in_state(world: World, thing: Thing, state: str | None) -> bool:
 
 
 def _simplified(selector: Selector, place: Relation) -> Relation:
-    """ "On the desk next to the lamp" is next to the lamp, if that is on the desk; "a little to the top of X" is behind it."""
+    """What is meant by "on the desk next to the lamp" where that is on the desk, and "a little to the top of X"."""
     assert place.target is not None
     for relation in place.target.relations if place.kind in ONTO else ():
         side = _SIDES.get(" ".join(canonical(place.target.noun)))

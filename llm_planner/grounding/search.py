@@ -10,7 +10,7 @@ from sayso_core.searching import next_place
 
 
 def next_look(selector: Selector, step: RequestStep) -> Step | None:
-    """Places that the user named are looked over whole, so that look-alikes are noticed; then any, until it is found."""
+    """Places that the user named are looked over whole, so that look-alikes are noticed; then any other."""
     world = selector.world
     if world.complete:
         return None

@@ -36,7 +36,7 @@ async def take_on(turn: Turn, readings: Sequence[Request]) -> Outcome | Sequence
 
 
 async def make_way(turn: Turn, request: Request | None) -> None:
-    """A new command voids the open question. During a task it waits, or takes that task's place; the user hears which."""
+    """A new command voids the open question. During a task it waits or takes over, and the user hears which."""
     desk = turn.desk
     async with desk.thinking:
         turn.dialogue.asked = None

@@ -102,9 +102,11 @@ _entered = seq(phrase.map(lambda target: Relation(kind="to", target=target)), re
 _downwards = say("down").result([Relation(kind="to", target=Description(noun="floor"))])
 _wish = say("i want|i need|i would like|can i have|could i have|may i have|can i get")
 
+_stops = alt(maybe("up|down") >> (place | some(_entered)), _downwards)
+_further = (pause >> say("and then|then") >> peek(say("to")) >> place).many()
+_routine = known("routines").map(lambda name: Routine(name=name))
 _whole_phrases = alt(
-    (maybe("run|do|start") >> maybe("the|my") >> known("routines") << maybe("routine")).map(lambda name: Routine(name=name)),
-    known("routines").map(lambda name: Routine(name=name)),
+    (maybe("run|do|start") >> maybe("the|my") >> _routine << maybe("routine")) | _routine,
     say("do it again|do that again|again|repeat that|repeat it|repeat|do that|do it").result(Routine(name="")),
     say("say") >> any_word.until(say(",|and then|then|otherwise") | eof, min=1).map(_saying),
     table(SKILLS).map(lambda action: Call(action=action)) << unless(phrase | relation),
@@ -116,8 +118,8 @@ command = alt(
     seq(say(VERBS["swap"]) >> chains, say("with|for") >> chains).combine(lambda a, b: _each(a + b, Handle, do="swap")),
     unless(say("take the lift|take the elevator"))
     >> some(seq(say("|".join(_MEANINGS)), _out_of, chains, _ending.optional()).combine(_transitive)),
-    seq(_climbing, _travel >> alt(maybe("up|down") >> (place | some(_entered)), _downwards)).combine(
-        lambda climbs, places: [(Go(place=each, climb=bool(climbs)),) for each in places]
+    seq(_climbing, _travel >> _stops, _further).combine(
+        lambda up, first, more: combinations([Go(place=each, climb=bool(up)) for each in leg] for leg in [first, *more])
     ),
     some((say("there is|there are") >> chains).map(lambda parsed: _each(parsed, Handle, do="mention"))),
     # A wish is a command only where no order follows to say what it means.

@@ -11,17 +11,17 @@ from itertools import pairwise
 from parsy import Parser, alt, seq, test_item
 
 from llm_planner.phrasebook.verbs import NO_SKILL, UNSAFE, VERBS
-from llm_planner.phrasebook.words import COLORS, COMMA, decimal, known, maybe, say, some, table, unless, whole
+from llm_planner.phrasebook.words import COLORS, COMMA, decimal, known, maybe, say, some, table, unless, whole, word_set
 from llm_planner.request import Description, Relation
 
-FUNCTION_WORDS = frozenset(
-    """a an the this that these those my your our all both each every any some another it them me you i we us is are
-    am was be been not no never and or but then if unless until when while after before once twice except excluding
-    besides apart without with using to into onto on in inside at from of off out up down over under underneath beneath
-    below above behind beside by near next between against so as for now again first too also instead away there here
-    which where what do does should must sorry actually wait rather thanks thank together otherwise else alone yet has
-    have than opens closes comes turns goes""".split()
-)
+FUNCTION_WORDS = word_set("""
+    a an the this that these those my your our all both each every any some another it them me you i we us is
+    are am was be been not no never and or but then if unless until when while after before once twice except
+    excluding besides apart without with using to into onto on in inside at from of off out up down over under
+    underneath beneath below above behind beside by near next between against so as for now again first too also
+    instead away there here which where what do does should must sorry actually wait rather thanks thank
+    together otherwise else alone yet has have than opens closes comes turns goes
+""")
 _PRONOUNS = {"it": "it|this|that|this one|that one", "them": "them|these|those|both|them both|them all|all of them"}
 
 DIRECTED = ("to", "into")
@@ -65,8 +65,9 @@ def _determined(quantity: str, count: int | None = None, other: bool = False) ->
 _definite = say("the|this|that|these|those|my|your|our")
 _count = unless(_measure | say("0|zero")) >> whole
 _partitive = (say("of") >> _definite).optional()
+_how_many = seq(_count.optional(), maybe("other"))
 _determiner = alt(
-    (say("all|each|every|every single") >> maybe("of") >> _definite.optional() >> seq(_count.optional(), maybe("other")))
+    (say("all|each|every|every single") >> maybe("of") >> _definite.optional() >> _how_many)
     .combine(lambda count, other: _determined("all", count, bool(other))),
     (say("both") >> maybe("of") >> _definite.optional()).result(_determined("all", 2)),
     say("the other|the remaining|the rest of the").result(_determined("the", other=True)),

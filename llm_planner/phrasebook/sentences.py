@@ -37,7 +37,7 @@ def _asking(about: Any, things: list[Description]) -> list[Request]:
 _topic = table({
     "holding": "what are you holding|what do you have|are you holding anything|what is in your hand",
     "doing": "what are you doing|what is happening|what is going on|are you done|are you busy|status",
-    "why": "why|why not|why did you fail|why did that fail|why did it fail|why did you stop|what went wrong|what happened",
+    "why": "why|why not|why did you fail|why did it fail|why did you stop|what went wrong|what happened",
     "skills": "what can you do|help|what are your skills",
     "memory": "what do you remember|list your routines|list routines|list your memory|what routines do you know",
     "which": "what do you see|what can you see|what is here|what is there",
@@ -95,7 +95,8 @@ _states = alt(
 _asks_for_something = verb | say("you|should|must|need|needs|want|belongs|belong|goes")
 _inert = alt(
     (correction.optional() >> say("stop|halt|freeze|abort")).result(Control(type="stop")) << any_word.many(),
-    (tasks.clauses.optional() >> tasks.opening >> _adverb.many() >> _unable).map(lambda why: Refusal(why=why)) << any_word.many(),
+    (tasks.clauses.optional() >> tasks.opening >> _adverb.many() >> _unable).map(lambda why: Refusal(why=why))
+    << any_word.many(),
     say("throw|toss|fling") >> phrase >> say("at").result(Refusal(why="unsafe")) << rest,
     say("do not|never").result(Refusal(why="no_request", detail="negated")) << rest,
     _states.result(Refusal(why="no_request")) << (unless(_asks_for_something) >> any_word).many(),

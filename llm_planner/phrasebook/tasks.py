@@ -9,7 +9,7 @@ from llm_planner.phrasebook.commands import changed, command
 from llm_planner.phrasebook.nouns import Chain, chains, correction, described, pause, phrase, place, verb
 from llm_planner.phrasebook.verbs import NO_SKILL
 from llm_planner.phrasebook.words import combinations, known, maybe, say, some, table, unless, whole
-from llm_planner.request import Condition, Description, If, Repeat, Task, Wait
+from llm_planner.request import Arrange, Condition, Description, Handle, If, Put, Relation, Repeat, Task, Wait
 
 Tasks = list[Task]
 
@@ -19,7 +19,7 @@ def _joined(*parts: Tasks) -> Tasks:
     for tasks in combinations(parts):
         steps, avoid = (sum((getattr(task, key) for task in tasks), ()) for key in ("steps", "avoid"))
         flags = {key: any(getattr(task, key) for task in tasks) for key in ("instead", "tentative")}
-        joined.append(Task(steps=steps, avoid=avoid, **flags))
+        joined.append(Task(steps=steps, avoid=avoid).but(**flags))
     return joined
 
 
@@ -40,6 +40,16 @@ def _branch(test: Condition, then: Tasks, otherwise: Tasks) -> Tasks:
 
 def _avoiding(parsed: Sequence[Chain]) -> Tasks:
     return [Task(avoid=things) for things in combinations(each.descriptions() for each in parsed)]
+
+
+def _set_in(where: list[Relation], tasks: Tasks) -> Tasks:
+    """In "In the attic, find the lamp", the place is where the first things are."""
+    found = []
+    for task in tasks:
+        if task.steps and isinstance(step := task.steps[0], Put | Handle | Arrange):
+            things = tuple(each.but(relations=(*each.relations, where[0])) for each in step.things)
+            found.append(task.but(steps=(step.but(things=things), *task.steps[1:])))
+    return found
 
 
 def _field(key: str) -> Callable[[object], dict[str, object]]:
@@ -84,12 +94,12 @@ _arm = maybe("only") >> maybe("the|your") >> say("left|right").map(_field("arm")
 _agent = _arm | maybe("the") >> known("robots").map(_field("robot"))
 courtesy = say(
     "hey|hi|hello|ok|okay|so|well|now|next|first|finally|also|then|and|,|sayso|robot|can you|could you|would you|"
-    "will you|i want you|i need you|i would like you|you should|you can|go ahead and|try|let us|lets|to|after that|go and"
+    "will you|i want you|i need you|i would like you|you should|you can|go ahead and|try|let us|lets|to|after that"
 )
 opening = alt(
     maybe("use|with|using|have|tell|ask|let") >> _agent << unless(say("is|are")),
     courtesy.result({}),
-    say("go") >> peek(verb | say(NO_SKILL)).result({}),
+    say("go|go and") >> peek(verb | say(NO_SKILL)).result({}),
 ).many()
 _times = alt(say("twice").result(2), say("once").result(1) << unless(_condition), whole << say("times|more times"))
 _afterthought = alt(
@@ -110,7 +120,8 @@ _body = _run_on.at_least(1).combine(_joined)
 _otherwise = (pause >> say("otherwise|else|or else|if not") >> _body).optional([Task()])
 _ends = unless(pause >> maybe("then") >> verb)
 _qualifier = pause >> alt(
-    seq(maybe("but only|only") >> _test << _ends, _otherwise).combine(lambda test, no: lambda yes: _branch(test, yes, no)),
+    seq(maybe("but only|only") >> _test << _ends, _otherwise)
+    .combine(lambda test, no: lambda yes: _branch(test, yes, no)),
     alt(_awaited, say("after you|but first") >> _corrected).map(lambda first: lambda it: _joined(first, it)) << _ends,
     (say("before you") >> _corrected << _ends).map(lambda later: lambda it: _joined(it, later)),
 )  # fmt: skip
@@ -119,6 +130,7 @@ _clause = courtesy.many() >> alt(
     seq(say("before you") >> _corrected, _corrected).combine(lambda later, earlier: _joined(earlier, later)),
     say("after you") >> _corrected,
     _awaited,
+    some(seq(peek(say("in|from|on|at")) >> place, _corrected).combine(_set_in)),
     say("instead|forget that|cancel that|scratch that|never mind that|stop|stop that").result([Task(instead=True)]),
     # Asked how it would do something, it offers to.
     (say("how") >> say("do|can|could|would|will|might") >> say("you")).result([Task(tentative=True)]),

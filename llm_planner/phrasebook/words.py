@@ -11,9 +11,6 @@ from parsy import Parser, Result, alt, fail, success, test_item
 
 COMMA = ","
 MAX_READINGS = 24
-COLORS = frozenset(
-    "red orange yellow green blue purple violet pink brown black white gray grey cyan magenta silver gold beige".split()
-)
 _FILLERS = re.compile(r"\b(u+[hm]+|e+r+m*|a+h+|hm+|please|kindly|just|carefully|gently|slowly|quickly|you know)\b")
 _CONTRACTIONS = (
     (r"\bcan ?'?t\b|\bcannot\b", "can not"),
@@ -30,9 +27,20 @@ _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven tw
 NUMBERS = {word: value for value, word in enumerate(_NUMBER_WORDS.split())} | {"twenty": 20, "thirty": 30}
 
 
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+COLORS = word_set("""
+    red orange yellow green blue purple violet pink brown black white gray grey cyan magenta silver gold beige
+""")
+
+
 def split(text: str) -> list[str]:
     """Lower-case words without accents or fillers. Any punctuation between words becomes one comma."""
-    letters = unicodedata.normalize("NFKD", text.casefold().replace("’", "'").replace("…", ","))
+    letters = unicodedata.normalize(
+        "NFKD", text.casefold().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").replace("…", ",")
+    )
     plain = _FILLERS.sub(" ", "".join(letter for letter in letters if not unicodedata.combining(letter)))
     for pattern, replacement in _CONTRACTIONS:
         plain = re.sub(pattern, replacement, plain)
@@ -86,7 +94,7 @@ def known(group: str) -> Parser:
     return Parser(lambda sentence, index: sentence.known[group].match(sentence, index))
 
 
-def table(meanings: Mapping[object, str]) -> Parser:
+def table(meanings: Mapping[Any, str]) -> Parser:
     """The longest of all the phrases, which are separated by "|". The result is the key that it is listed under."""
     return Parser(Phrases({phrase: key for key, phrases in meanings.items() for phrase in phrases.split("|")}).match)
 

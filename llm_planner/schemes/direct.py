@@ -51,7 +51,7 @@ async def interpret(chat: Chat, situation: Situation) -> Sequence[Request]:
 
 def _schema(skills: Sequence[Skill]) -> dict[str, Any]:
     """From the skills' own definitions."""
-    steps, definitions = [], {}
+    steps, definitions = [], dict[str, Any]()
     for skill in skills:
         parameters = skill.parameters.model_json_schema()
         definitions |= parameters.pop("$defs", {})
@@ -65,7 +65,8 @@ def _examples_and(situation: Situation) -> str:
     """The embedded model continues a list of examples, as it does in the default scheme."""
     examples = (share_dir() / "resource" / "prompts" / "direct.txt").read_text().rstrip()
     things = [fold(thing.name) + f" ({fold(thing.at)})" * (not thing.fixed) for thing in situation.things]
-    return f"{examples}\n\nHere: {', '.join([*things, *map(fold, situation.world.rooms)])}\nSaid: {situation.one_line}\nPlan:"
+    names = ", ".join([*things, *map(fold, situation.world.rooms)])
+    return f"{examples}\n\nHere: {names}\nSaid: {situation.one_line}\nPlan:"
 
 
 def _grammar(skills: Sequence[Skill], names: Sequence[str]) -> str:

@@ -68,7 +68,7 @@ class _Refuse(_Data):
 class _Choice(_Data):
     check: str = Field(alias="if")
     then: "list[_Action | _Choice | _Refuse]"
-    otherwise: "list[_Action | _Choice | _Refuse]" = Field([], alias="else")
+    otherwise: "list[_Action | _Choice | _Refuse]" = Field(default=[], alias="else")
 
 
 class _Plan(_Data):

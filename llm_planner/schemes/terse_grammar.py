@@ -110,6 +110,7 @@ class Offer:
             '"it" | "them"': "pronoun" in cued and self._situation.selector.focus.things,
         }
         quantities = _any(["all ", "the ", *(f"{count} " for count in self._counts())])
+        more = min(self._most, len(self._loose) or 1) - 1
         exceptions = ' (" except " thing (" and " thing)?)?' * ("except" in cued)
         return {
             "landmark": f'"the " ({_any(landmarks)})',
@@ -118,7 +119,7 @@ class Offer:
             "one": f'("the " | "a " | "an ") adjective ({_any(self._loose)}) where',
             "several": f"({quantities}) ({_any(map(plural, self._loose))}) where",
             "thing": " | ".join(kind for kind, offered in kinds.items() if offered) or _any([]),
-            "things": f'thing ((", " | " and " | ", and ") thing){{0,{min(self._most, len(self._loose) or 1) - 1}}}{exceptions}',
+            "things": f'thing ((", " | " and " | ", and ") thing){{0,{more}}}{exceptions}',
             "target": f'("the " | "a ") ({_any(self._targets)})' + ' (" in " landmark)?' * (True in alike),
             "place": f'({_any(["on", "in", *relations])}) " " target',
         }

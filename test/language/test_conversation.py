@@ -33,7 +33,10 @@ def test_look_alikes_are_told_apart_by_where_they_are(talk):
     [
         (["put the lemon on the plate", "put it in the blue bowl"], {"lemon": "blue_bowl"}),
         (["where is the lemon", "put it on the plate"], {"lemon": "plate"}),
-        (["put the red cube on the plate", "put the other cubes there"], dict.fromkeys(["red_cube", "green_cube", "blue_cube"], "plate")),
+        (
+            ["put the red cube on the plate", "put the other cubes there"],
+            dict.fromkeys(["red_cube", "green_cube", "blue_cube"], "plate"),
+        ),
         (["put the red cub on the plate", "no, the blue one", "yes"], {"blue_cube": "plate"}),
         (["put the shiny lemon in the red bowl", "no, the blue bowl", "yes"], {"lemon": "blue_bowl"}),
         (["don't touch the red cube", "put the cubes on the plate"], {"green_cube": "plate", "blue_cube": "plate"}),
@@ -46,7 +49,7 @@ def test_look_alikes_are_told_apart_by_where_they_are(talk):
         ([LOOSE, "put the banana on the plate", "yes"], {}),
         (["yes", LOOSE], {}),
     ],
-)  # fmt: skip
+)
 def test_a_conversation_ends_as_meant(talk, texts, moved):
     talking = talk()
     talking.say(*texts)

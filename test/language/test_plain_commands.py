@@ -79,7 +79,14 @@ def test_a_place_on_the_table_is_reached(talk, text, goal):
     assert goal.holds(talking.robots.world)
 
 
-@pytest.mark.parametrize("text", ["put two cubes on the plate", "put a cube on the plate twice", "put a cube on the plate until there are 2 cubes on the plate"])  # fmt: skip
+@pytest.mark.parametrize(
+    "text",
+    [
+        "put two cubes on the plate",
+        "put a cube on the plate twice",
+        "put a cube on the plate until there are 2 cubes on the plate",
+    ],
+)
 def test_a_number_is_kept_to(talk, text):
     talking = talk()
     assert talking.say(text).outcome == "done"

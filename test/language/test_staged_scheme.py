@@ -31,13 +31,17 @@ def step(action, position=None, **params):
 
 USE_THE_BOX = [step("push_to_position", "$at_the_stair", object_name="box"), step("climb_to_position", "$on_box")]
 PLAN = [
-    {"if": "$low_enough", "then": [], "else": [{"if": "$box_helps", "then": USE_THE_BOX, "else": [{"refuse": "the stair is too high"}]}]},
+    {
+        "if": "$low_enough",
+        "then": [],
+        "else": [{"if": "$box_helps", "then": USE_THE_BOX, "else": [{"refuse": "the stair is too high"}]}],
+    },
     step("climb_to_position", "$on_first"),
     step("climb_to_position", "$on_second"),
     step("stand_up"),
     step("hand_touch_position", "$button"),
     step("sit_down"),
-]  # fmt: skip
+]
 REPLIES = [json.dumps(each) for each in (OUTLINE, {"parameters": PARAMETERS}, {"plan": PLAN})]
 
 
@@ -60,7 +64,9 @@ def staged(talk, model, world, replies, scheme="staged"):
     return talking, talking.say("Turn off the light.", accept_read_back=True)
 
 
-@pytest.mark.parametrize(("first", "result", "lamp", "pushes"), [(0.2, "done", "off", 0), (0.4, "done", "off", 1), (0.6, "refused", "on", 0)])  # fmt: skip
+@pytest.mark.parametrize(
+    ("first", "result", "lamp", "pushes"), [(0.2, "done", "off", 0), (0.4, "done", "off", 1), (0.6, "refused", "on", 0)]
+)
 def test_one_plan_solves_both_layouts_and_refuses_an_impossible_one(talk, model, first, result, lamp, pushes):
     talking, outcome = staged(talk, model, light(first), REPLIES)
     assert (outcome.outcome, talking.robots.world.objects["lamp"].state, outcome.llm_calls) == (result, lamp, 3)
