@@ -26,6 +26,8 @@ from sayso_ros.topics import OBSERVATIONS, SPEECH
 from sayso_ros.world_feed import WorldFeed
 
 WATCH_S = 0.25
+PATIENCE_FOR_SIGHT = 12
+"""Pictures queue, and a crowded one takes seconds, so perception gets this many times a driver's patience."""
 
 
 class Clients:
@@ -94,7 +96,8 @@ class PlanDrivers:
         return Ended(verdict.stamp, verdict.detail)
 
     async def observe(self, fresh: Callable[[World], bool]) -> World:
-        if not await self.clients.feed.wait(lambda _: fresh(self.world), self.clients.patience):
+        patience = self.clients.patience * (1 if self.world.complete else PATIENCE_FOR_SIGHT)
+        if not await self.clients.feed.wait(lambda _: fresh(self.world), patience):
             raise Lost("the result is unconfirmed, as nothing has observed it")
         return self.world
 

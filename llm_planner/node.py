@@ -22,7 +22,7 @@ from sayso_ros.parameters import declare
 from sayso_ros.stop import StopState
 from sayso_ros.world_feed import STALE_AFTER_S
 
-READY_S = 20.0
+READY_S = 60.0
 """How long a command waits for the other nodes, which may still be starting."""
 PULSE_S = 1.0
 

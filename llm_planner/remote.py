@@ -13,7 +13,7 @@ from sayso.msg import Lease
 from sayso_core.plan import Step, dump_plan
 from sayso_core.reports import Status
 from sayso_core.wire import from_json
-from sayso_core.world import World
+from sayso_core.world import NEVER, World
 from sayso_ros import topics
 from sayso_ros.loop import until
 from sayso_ros.stop import StopState
@@ -46,6 +46,8 @@ class RemoteRobots:
         """What keeps the robots from being ready, or nothing."""
         if not self.feed.fresh:
             return "I have no fresh observation of the world: is the simulator or driver running, and the world node?"
+        if not self.world.complete and self.world.seen_at == NEVER:
+            return "Perception hasn't reported yet: its model may still be loading."
         return "" if time.monotonic() - self._beat < 4 * WATCH_S else "The executor isn't running."
 
     async def run(self, steps: Sequence[Step], on_status: Callable[[Status], None]) -> Status:

@@ -16,6 +16,7 @@ from sayso_core.world import NEVER, World
 
 MAX_REPLANS = 3
 MAX_GOALS_TOLD = 4
+DRIFTED = "things didn't end up as planned"
 
 
 class Stopped(SaysoError):
@@ -36,30 +37,44 @@ class Task:
         """What the driver added to the latest step, if that is done."""
 
     async def achieve(self, goals: Sequence[Goal], constraints: Constraints) -> None:
-        """Return once the observed world shows every goal."""
+        """Return once the observed world shows every goal, and no robot has come to harm."""
+        begun = len(self.started)
+        cause = await self._pursue(goals, constraints)
+        if cause and len(self.started) == begun:
+            raise Infeasible(cause)
+        if cause:
+            await self._make_safe(constraints)
+        world = self.robots.world
+        fault = next((fault for step in self.started[begun:] if (fault := world.robots[step.robot or ""].fault)), "")
+        if fault or not all(goal.holds(world) for goal in goals):
+            raise Failed(f"{fault or cause or DRIFTED}. {account(world, goals)}")
+        self._require_observation({name for goal in goals for name in subjects(goal)})
+
+    async def _pursue(self, goals: Sequence[Goal], constraints: Constraints) -> str:
+        """Plan, run and replan. Gives the cause of the last trouble, if any is left."""
         begun, cause = len(self.started), ""
         for attempt in range(self.max_replans + 1):
             world = self.robots.world
-            if all(goal.holds(world) for goal in goals):
-                break
+            vanished = [name for goal in goals for name in subjects(goal) if name not in world.objects]
+            if not (attempt and world.complete):
+                vanished = []
+            wanted = [goal for goal in goals if not set(subjects(goal)).intersection(vanished)]
+            gone = f"{listed(map(spoken, vanished))} {'are' if vanished[1:] else 'is'} gone" if vanished else ""
+            if all(goal.holds(world) for goal in wanted):
+                return gone or cause
             if attempt:
                 self._tell("replan", f"{cause}.", cause=cause, attempt=attempt)
             try:
-                plan = await asyncio.to_thread(plan_for, world, goals, constraints)
+                plan = await asyncio.to_thread(plan_for, world, wanted, constraints)
             except Infeasible as refusal:
                 if len(self.started) == begun:
                     raise
-                cause = f"{cause}, and now {refusal}" if str(refusal) != cause else cause
-                break
+                return str(refusal) if cause in str(refusal) else f"{cause}, and now {refusal}"
             status = await self._run(plan.steps)
-            cause = status.cause or "things didn't end up as planned"
-        if all(goal.holds(self.robots.world) for goal in goals):
-            self._require_observation({name for goal in goals for name in subjects(goal)})
-        elif len(self.started) == begun:
-            raise Infeasible(cause)
-        else:
-            await self._make_safe(constraints)
-            raise Failed(f"{cause}. {account(self.robots.world, goals)}")
+            if status.state == "done" and all(goal.holds(self.robots.world) for goal in wanted):
+                return gone
+            cause = status.cause or DRIFTED
+        return cause
 
     async def perform(self, steps: Sequence[Step], constraints: Constraints) -> Status:
         """Run skill calls as they were given. With no goal behind them, they aren't replanned."""

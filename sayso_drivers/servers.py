@@ -24,7 +24,7 @@ LEASE_S = 0.35
 SILENT_EXECUTOR = "I lost contact with the executor, so I have stopped."
 UNCLAIMED_S = 3.0
 """How long a goal waits for a lease that lists it."""
-FEEDBACK_S = 0.1
+FEEDBACK_S = 0.2
 MAX_TICK_S = 0.1
 """A longer gap between updates was this process's own stall, and doesn't count against the executor."""
 
