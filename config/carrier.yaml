@@ -35,6 +35,7 @@ head:
   field_of_view: 0.85       # vertical
   image: [960, 720]
   viewing_distance: 0.85    # from the base's axis to the middle of what it surveys
+  view_angles: [-0.4, 0.4]  # a surface is seen from each of these, off its front, so that less stays hidden
   view_width: 1.1           # the most of a surface that one view is trusted to cover
   memory: 1800.0            # seconds after which a search looks over a surface again
 

@@ -21,6 +21,14 @@ kinds:
   platform: {size: [0.8, 1.0, 0.2], mass: 50, color: gray}
   wall: {size: [0.1, 3.0, 2.0], mass: 100, color: white}
   button: {size: [0.01, 0.1, 0.1], color: red}
+  zone: {size: [1.0, 1.0, 0.01], shape: zone, color: green}
+  stair: {size: [0.8, 1.0, 0.2], mass: 50, color: gray}
+  landing: {size: [1.5, 1.5, 0.2], mass: 100, color: gray}
+  lift: {size: [1.5, 1.5, 0.05], mass: 100, color: gray}
+  door: {size: [0.05, 1.0, 2.0], mass: 20, color: brown}
+  switch: {size: [0.01, 0.1, 0.1], color: red}
+  doorbell: {size: [0.01, 0.1, 0.1], color: red}
+  package: {size: [0.3, 0.3, 0.25], mass: 2, color: brown}
   light: {size: [0.15, 0.15, 0.15], shape: sphere, color: yellow}
 
 household:  # only for things that aren't fixed; resource/shapes.yaml says how they look
@@ -44,15 +52,16 @@ household:  # only for things that aren't fixed; resource/shapes.yaml says how t
   dumbbell: {size: [0.15, 0.055, 0.055], mass: 0.5, color: purple}
   remote_control: {size: [0.15, 0.048, 0.022], mass: 0.1, color: black}
   toy_car: {size: [0.12, 0.06, 0.052], mass: 0.1, color: red}
-  rubber_duck: {size: [0.09, 0.06, 0.08], mass: 0.05, color: yellow}
+  rubber_duck: {size: [0.066, 0.066, 0.08], shape: cylinder, mass: 0.05, color: yellow}
   padlock: {size: [0.06, 0.03, 0.095], mass: 0.2, color: yellow}
-  teapot: {size: [0.12, 0.07, 0.073], mass: 0.25, color: white}
+  teapot: {size: [0.07, 0.07, 0.073], shape: cylinder, mass: 0.25, color: white}
   gift_box: {size: [0.07, 0.07, 0.075], mass: 0.1, color: purple}
 
-crockery:  # in a scene with only carriers, these are light and have a rim to hold
+for_carriers:  # in a scene with only carriers, these are light, and narrow or with a rim to hold
   plate: {size: [0.17, 0.17, 0.024], shape: dish, mass: 0.15}
   bowl: {size: [0.14, 0.14, 0.05], shape: dish, mass: 0.15}
   tray: {size: [0.2, 0.2, 0.028], shape: dish, mass: 0.18}
+  package: {size: [0.12, 0.07, 0.06], mass: 0.3}
 
 furnishings:  # only for things that are fixed
   desk: {size: [1.1, 0.55, 0.7], shape: table, mass: 25, color: brown}

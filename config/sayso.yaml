@@ -43,6 +43,11 @@
     robots: ""
     use_sim_time: false
 
+/**/perception:
+  ros__parameters:
+    sources: ""
+    reliable: true
+
 /**/tracker:
   ros__parameters:
     scene: tabletop

@@ -35,7 +35,7 @@ class Catalogue:
     fixture: Kind
     household: dict[str, Kind]
     furnishings: dict[str, Kind]
-    crockery: dict[str, Kind]
+    for_carriers: dict[str, Kind]
 
 
 def catalogue() -> Catalogue:

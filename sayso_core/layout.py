@@ -156,7 +156,7 @@ def _sized_for_its_place(scene: SceneFile) -> dict[str, ObjectEntry]:
             is_fixture = isinstance(entry.at, str) and fold(entry.at) in objects and key not in known.kinds
             kind = known.fixture if is_fixture else None
         else:
-            kind = known.crockery.get(key) if only_carriers else None
+            kind = known.for_carriers.get(key) if only_carriers else None
         if kind and not entry.size:
             given = {"size": kind.size, "shape": entry.shape or kind.shape, "mass": entry.mass or kind.mass}
             sized[name] = entry.model_copy(update=given)

@@ -109,7 +109,9 @@ class _Builder:
             return layout.place_robot(world, robot, self.names[fold(entry.at)])
         x, y, *z = entry.at
         loose = [thing.name for thing in world.objects.values() if not thing.fixed and min(thing.size[:2]) < 0.5]
-        at, height = world.surface_under((x, y), z[0] + 0.01 if z else math.inf, loose + self._overhead(world))
+        at, height = world.surface_under(
+            (x, y), z[0] + 0.01 if z else math.inf, loose + ([] if z else self._overhead(world))
+        )
         return replace(robot, position=(x, y, z[0] if z else height), at=at)
 
     def _thing(self, world: World, name: str, entry: ObjectEntry) -> Thing:

@@ -55,6 +55,7 @@ class HeadFigures:
     field_of_view: float
     image: tuple[int, int]
     viewing_distance: float
+    view_angles: tuple[float, ...]
     view_width: float
     memory: float
 

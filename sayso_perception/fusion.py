@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sayso_core.observation import Observation
 from sayso_core.world import NEVER, World
+from sayso_perception.loads import with_loads_moved
 
 
 def first_world(scene: World, *, cameras: bool) -> World:
@@ -30,6 +31,8 @@ def fuse(world: World, seen: Observation) -> World:
         if name in objects and objects[name].seen_at <= seen.stamp:
             del objects[name]
     objects |= {t.name: t for t in seen.assumed if t.name in objects and objects[t.name].seen_at == NEVER}
+    if not world.complete:
+        objects = with_loads_moved(world, robots, objects)
     seen_at = world.seen_at if seen.objects is None else max(world.seen_at, seen.stamp)
     latest = max([world.seen_at, *(robot.seen_at for robot in world.robots.values())])
     if seen.stamp < latest and (robots, objects, seen_at) == (world.robots, world.objects, world.seen_at):

@@ -1,5 +1,7 @@
 """The robots' simulated depth cameras: what each sees, and from where."""
 
+from __future__ import annotations
+
 import copy
 import math
 from dataclasses import dataclass

@@ -147,6 +147,8 @@ class Simulation:
         spec.option.timestep, spec.option.impratio = STEP_S, 10.0
         spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
         spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+        if all(robot.kind == "carrier" for robot in self.scene.robots.values()):
+            spec.option.enableflags |= mujoco.mjtEnableBit.mjENBL_SLEEP  # Most of a home lies still most of the time.
         spec.visual.global_.offwidth, spec.visual.global_.offheight = 1280, 960
         spec.visual.headlight.ambient, spec.visual.headlight.diffuse = (0.4, 0.4, 0.4), (0.35, 0.35, 0.35)
         spec.visual.headlight.specular = (0.0, 0.0, 0.0)

@@ -19,8 +19,8 @@ from sayso_core.searching import is_surface, surfaces_in
 from sayso_core.world import FLOOR, Position, Robot, Thing, World
 from sayso_kinematics import planar
 
-MAX_CLEARED = 6
-"""How many things are moved out of the way of one other."""
+MAX_CLEARINGS = 12
+"""How often, for one goal, it tries to move something out of the way."""
 MAX_TRIED = 8
 BESIDE_GAPS_M = (0.04, 0.02, 0.06, 0.2)
 DIRECTIONS = 16
@@ -59,10 +59,12 @@ class _Errand:
     def __init__(self, world: World, robot: str, constraints: Constraints) -> None:
         self.world, self.robot, self.untouchable = world, robot, constraints.avoid
         self.steps: list[Step] = []
+        self._clearings = 0
         zones = [name for name, thing in world.objects.items() if thing.shape == "zone"]
         self.shunned = sorted(constraints.avoid & {*world.rooms, *zones})
 
     def achieve(self, goal: Goal) -> None:
+        self._clearings = 0
         match goal:
             case RobotAt():
                 self._do("navigate_to", target=goal.target)
@@ -80,35 +82,33 @@ class _Errand:
             case _:
                 raise Infeasible(f"{spoken(self.robot)} has no skill after which {goal.describe(self.world)}")
 
-    def _take(self, name: str, cleared: int = 0) -> None:
+    def _take(self, name: str, digging_for: tuple[str, ...] = ()) -> None:
         """Get a thing into the hand, first putting aside what is held and whatever is in the way."""
         if name in self.untouchable:
             raise Infeasible(f"that would move {spoken(name)}, which I was told to leave alone")
-        held = Course(self.world, self.robot).held
-        if held and held.name == name:
-            return
-        if held:
-            self._put(held.name, self._places_nearby())
-        try:
-            self._do("pick_up_object", object_name=name)
-        except InTheWay as refusal:
-            known = (self.world.objects[each] for each in refusal.blockers if each in self.world.objects)
-            movable = [thing.name for thing in known if not thing.fixed and thing.name not in self.untouchable]
-            if not movable:
-                raise
-            if cleared >= MAX_CLEARED:
-                raise SearchExhausted(f"too many things are in the way of {spoken(name)}") from refusal
-            self._take_any(movable, cleared + 1)
-            self._take(name, cleared + 1)
-
-    def _take_any(self, names: Sequence[str], cleared: int) -> None:
-        """Take one that is free to be taken, or else dig out the first."""
-        for name in names:
+        while (held := Course(self.world, self.robot).held) is None or held.name != name:
+            if held:
+                self._put(held.name, self._places_nearby())
             try:
-                return self._do("pick_up_object", object_name=name)
+                self._do("pick_up_object", object_name=name)
+            except InTheWay as refusal:
+                self._take_a_blocker(refusal, (*digging_for, name))
+
+    def _take_a_blocker(self, refusal: InTheWay, digging_for: tuple[str, ...]) -> None:
+        """Take the first that can be had, or raise the refusal."""
+        known = (self.world.objects[name] for name in refusal.blockers if name in self.world.objects)
+        for thing in (thing for thing in known if not thing.fixed and thing.name not in digging_for):
+            self._clearings += 1
+            if self._clearings > MAX_CLEARINGS:
+                raise SearchExhausted(f"too many things are in the way of {spoken(digging_for[0])}")
+            before, steps = self.world, len(self.steps)
+            try:
+                return self._take(thing.name, digging_for)
+            except SearchExhausted:
+                raise
             except Infeasible:
-                continue
-        return self._take(names[0], cleared)
+                self.world, self.steps = before, self.steps[:steps]
+        raise refusal
 
     def _put(self, name: str, targets: Iterable[Position], goal: Near | None = None) -> None:
         """Put the load at the first of these targets that works."""

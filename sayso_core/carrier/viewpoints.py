@@ -11,7 +11,7 @@ from sayso_core.searching import looked_over, surfaces_in
 from sayso_core.world import Room, Thing
 from sayso_kinematics import planar
 from sayso_kinematics.carrier import BasePose, carrier, facing
-from sayso_kinematics.planar import Vec3
+from sayso_kinematics.planar import Vec2, Vec3
 
 GROUND_LOOKS = 7
 """Round the robot, each overlapping the next."""
@@ -40,9 +40,16 @@ def _look_over_surface(course: Course, floor: Floor, furniture: Thing) -> None:
     except Infeasible:
         course.look(points[0], furniture.name)
         return
-    for point in points:
-        course.drive(floor, _viewpoint(floor, front, point), furniture.name)
-        course.look(point, furniture.name if point == points[-1] else "")
+    angles = carrier().head.view_angles
+    views = [(_viewpoint(floor, front, point, angle), point) for point in points for angle in angles]
+    if planar.distance(views[-1][0], course.pose) < planar.distance(views[0][0], course.pose):
+        views.reverse()
+    for number, (spot, point) in enumerate(views, 1):
+        arriving = (
+            facing(course.pose, spot) if number > 1 else facing(spot, point)
+        )  # The head turns faster than the base.
+        course.drive(floor, BasePose(*spot, arriving.yaw), furniture.name)
+        course.look(point, furniture.name if number == len(views) else "")
 
 
 def _patches(surface: Thing) -> Iterator[Vec3]:
@@ -52,11 +59,11 @@ def _patches(surface: Thing) -> Iterator[Vec3]:
     return ((*planar.to_world(surface.position, surface.yaw, (x, y)), surface.surface) for x in xs for y in ys)
 
 
-def _viewpoint(floor: Floor, front: BasePose, point: Vec3) -> BasePose:
-    wanted = planar.to_world(point, front.yaw, (-carrier().head.viewing_distance, 0.0))
+def _viewpoint(floor: Floor, front: BasePose, point: Vec3, angle: float) -> Vec2:
+    wanted = planar.to_world(point, front.yaw + angle, (-carrier().head.viewing_distance, 0.0))
     spot = floor.nearest(wanted)
     same_room = floor.world.ground_at(spot) == floor.world.ground_at(front)
-    return facing(spot, point) if same_room else front
+    return spot if same_room else front[:2]
 
 
 def _look_over_ground(course: Course, floor: Floor, room: Room) -> None:

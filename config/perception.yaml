@@ -1,0 +1,36 @@
+# How colour and depth become objects. Metres.
+
+foreground:                 # what is left once the map and the robots are taken out of a picture
+  map_margin: 0.0025        # a point this near to the floor or to furniture belongs to it...
+  noise_margin: 0.002       # ...and so does one within this much more, times the square of its distance
+  robot_margin: 0.015
+  range: 1.7                # things on furniture are too small to name from farther than this
+  floor_range: 2.6
+
+segmentation:
+  link: 0.008               # neighbouring pixels this close together, at 1 m, show one surface
+  join: 0.012               # surfaces this close together may be one object
+  least_pixels: 12          # at half the camera's resolution
+  smallest: 0.018           # the least that an object measures, along its longest side
+  largest: 0.5
+  standing: 0.018           # a part that comes this near to the surface stands on it
+
+naming:
+  threads: 1
+  prompts: ["a photo of a {}.", "a 3d render of a {}."]
+  sharpness: 115.0          # SigLIP's own scale from similarity to log odds
+  size_tolerance: 0.2       # how much a kind's size in kinds.yaml is expected to be off, as a ratio's logarithm
+  unsized_misfit: 4.0       # a kind with no size counts as being off by this many squared tolerances
+  worst_misfit: 14.0        # beyond this, a size says no more against a kind
+  sure: 0.8                 # a thing that is less likely than this is looked at afresh in each view
+  unsure: 0.4               # and one less likely than this is called "object"; a kind with no size must be sure
+  convincing: 9.5           # log odds, less half the misfit, from which a name needs no second look
+  plausible: 7.5            # and from which a part of a cluster may be an object of its own
+  colors: [red, orange, yellow, green, cyan, blue, purple, pink, brown]   # beside black, gray and white
+  # Known beside the loose kinds of kinds.yaml. A noun that a command searches for is added while running.
+  vocabulary: [phone, sponge, spoon, fork, knife, scissors, pen, toothbrush, key, wallet, pair of glasses, towel,
+               jar, cardboard box, shoe, teddy bear, computer mouse, stapler, roll of tape, bag]
+
+tracking:
+  margin: 0.012             # what lies within this of a remembered thing may be that thing
+  strayed: 0.15             # a look-alike this near to where a missing thing was is that thing

@@ -1,0 +1,44 @@
+"""Names colours from pixels. A model accepts wrong colours too readily to be asked."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sayso_core.kinds import rgb
+from sayso_perception.settings import settings
+
+BLACK, PALE = 0, 1
+"""The classes with no hue. Shade makes white look gray, so only a whole object tells those two apart."""
+DARKEST = 0.16
+LEAST_SATURATION = 0.22
+WHITE_FROM = 0.63
+COLORFUL_SHARE = 0.3
+"""An object with this much of one hue is called by it, whatever gray or white parts it has."""
+
+
+def classes_of(pixels: NDArray[np.uint8]) -> NDArray[np.intp]:
+    """For each RGB pixel, BLACK, PALE, or 2 plus the index of the nearest named colour, however brightly it is lit."""
+    brightness = pixels.max(axis=1).astype(np.float32)
+    tints = pixels / np.maximum(brightness, 1.0)[:, None]
+    nearest = ((_palette() ** 2).sum(axis=1) - 2 * tints @ _palette().T).argmin(axis=1)
+    hueless = tints.min(axis=1) > 1 - LEAST_SATURATION
+    return np.where(brightness < 255 * DARKEST, BLACK, np.where(hueless, PALE, nearest + 2))
+
+
+def color_of(pixels: NDArray[np.uint8]) -> str:
+    """The one word for an object's pixels."""
+    classes, names = classes_of(pixels), settings().naming.colors
+    counts = np.bincount(classes, minlength=len(names) + 2)
+    hue = int(counts[2:].argmax())
+    if counts[hue + 2] >= min(COLORFUL_SHARE * len(pixels), counts[:2].max()):
+        return names[hue]
+    if counts[BLACK] > counts[PALE]:
+        return "black"
+    return "white" if np.percentile(pixels[classes == PALE].max(axis=1), 95) > 255 * WHITE_FROM else "gray"
+
+
+@cache
+def _palette() -> NDArray[np.float64]:
+    colors = np.array([rgb(name) for name in settings().naming.colors])
+    return np.asarray(colors / colors.max(axis=1, keepdims=True))

@@ -1,0 +1,168 @@
+"""Cuts a cloud into patches of one colour, and gathers patches into what may be objects."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from sayso_kinematics.pinhole import Points
+from sayso_perception.colors import classes_of
+from sayso_perception.foreground import STRIDE, Cloud
+from sayso_perception.settings import settings
+
+LEAST_PATCH_PIXELS = 3
+SAMPLED_POINTS = 400
+OVER_SHARE = 0.5
+"""A patch with this much of it over or under another belongs to the same column."""
+OUTLINE_SLACK_M = 0.003
+
+Indices = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """Points of a cloud that show one unbroken surface of one colour."""
+
+    cloud: Cloud
+    indices: Indices
+
+    @cached_property
+    def points(self) -> Points:
+        """Enough of them to judge its shape by."""
+        return self.cloud.points[self.indices[:: 1 + len(self.indices) // SAMPLED_POINTS]]
+
+    @cached_property
+    def bounds(self) -> tuple[Points, Points]:
+        return self.points.min(axis=0), self.points.max(axis=0)
+
+    @cached_property
+    def tree(self) -> KDTree:
+        return KDTree(self.points)
+
+    @cached_property
+    def outline(self) -> shapely.Geometry:
+        return hull(self.points).buffer(OUTLINE_SLACK_M, 1)
+
+    def gap_to(self, other: "Patch") -> float:
+        """Infinite where it is more than could be joined."""
+        join = settings().segmentation.join
+        if (self.bounds[0] - other.bounds[1]).max() > join or (other.bounds[0] - self.bounds[1]).max() > join:
+            return np.inf
+        return float(self.tree.query(other.points, distance_upper_bound=join)[0].min())
+
+    def is_over(self, other: "Patch") -> bool:
+        """Whether, seen from above, it lies mostly within the other."""
+        if (self.bounds[0] - other.bounds[1])[:2].max() > 0 or (other.bounds[0] - self.bounds[1])[:2].max() > 0:
+            return False
+        return bool(shapely.contains_xy(other.outline, *self.points[:, :2].T).mean() >= OVER_SHARE)
+
+
+Group = tuple[Patch, ...]
+
+
+def patches_of(cloud: Cloud) -> list[Patch]:
+    count = len(cloud.points)
+    if not count:
+        return []
+    height, width = (side // STRIDE + 1 for side in cloud.frame.depth.shape)
+    index = np.full((height, width), -1)
+    index[cloud.rows, cloud.columns] = np.arange(count)
+    classes, link = classes_of(cloud.colors), settings().segmentation.link * np.maximum(cloud.depths, 0.7)
+    pairs = []
+    for neighbours in (index[cloud.rows + 1, cloud.columns], index[cloud.rows, cloud.columns + 1]):
+        near = np.linalg.norm(cloud.points - cloud.points[neighbours], axis=1) < link
+        linked = np.flatnonzero((neighbours >= 0) & near & (classes == classes[neighbours]))
+        pairs.append((linked, neighbours[linked]))
+    parts = _components(count, *np.concatenate(pairs, axis=1))
+    return [Patch(cloud, indices) for indices in parts if len(indices) >= LEAST_PATCH_PIXELS]
+
+
+def clusters_of(patches: Sequence[Patch]) -> list[Group]:
+    """Patches that touch, or lie over one another: one object, or several that stand together."""
+    return _gathered(patches, lambda a, b: a.gap_to(b) < np.inf or a.is_over(b) or b.is_over(a))
+
+
+def columns_of(cluster: Group) -> list[Group]:
+    """The parts of a cluster that stand side by side. What stands on nothing goes with the part nearest to it."""
+    figures = settings().segmentation
+    ground = min(patch.bounds[0][2] for patch in cluster)
+    columns = _gathered(cluster, lambda a, b: a.is_over(b) or b.is_over(a))
+    standing = [c for c in columns if is_sizeable(c) and points_of(c)[:, 2].min() < ground + figures.standing]
+    tall = [
+        c
+        for c in columns
+        if c not in standing and is_sizeable(c) and np.ptp(points_of(c), axis=0).min() > figures.smallest
+    ]
+    return _absorbing(standing + tall, cluster)
+
+
+def layers_of(cluster: Group) -> list[Group]:
+    """The parts of a cluster by colour alone, as with a stack, or a dish and what is in it."""
+    classes = {patch: classes_of(patch.cloud.colors[patch.indices[:1]])[0] for patch in cluster}
+    alike = _gathered(
+        cluster, lambda a, b: classes[a] == classes[b] and (a.gap_to(b) < np.inf or a.is_over(b) or b.is_over(a))
+    )
+    return _absorbing([group for group in alike if is_sizeable(group)], cluster)
+
+
+def halves_of(cluster: Group) -> list[Group]:
+    """A cluster cut where it is narrowest from above, as two things of one colour are where they touch."""
+    cloud, indices = cluster[0].cloud, indices_of(cluster)
+    flat = cloud.points[indices, :2] - cloud.points[indices, :2].mean(axis=0)
+    along = flat @ np.linalg.eigh(flat.T @ flat)[1][:, 1]
+    counts, edges = np.histogram(along, max(int(np.ptp(along) / (2 * OUTLINE_SLACK_M)), 3))
+    flanks = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
+    waist = int((flanks - counts).argmax())
+    if counts[waist] >= flanks[waist] * OVER_SHARE:
+        return [cluster]
+    first = along < edges[waist : waist + 2].mean()
+    return [(Patch(cloud, indices[first]),), (Patch(cloud, indices[~first]),)]
+
+
+def indices_of(group: Group) -> Indices:
+    return np.concatenate([patch.indices for patch in group])
+
+
+def points_of(group: Group) -> Points:
+    return np.concatenate([patch.points for patch in group])
+
+
+def is_sizeable(group: Group) -> bool:
+    figures, pixels = settings().segmentation, sum(len(patch.indices) for patch in group)
+    return pixels >= figures.least_pixels and bool(np.ptp(points_of(group), axis=0).max() >= figures.smallest)
+
+
+def hull(points: Points) -> shapely.Geometry:
+    """The convex outline from above."""
+    return shapely.linestrings(np.concatenate([points[:, :2], points[:1, :2]])).convex_hull
+
+
+def _absorbing(groups: list[Group], cluster: Group) -> list[Group]:
+    """The groups, with each other patch of the cluster added to the nearest."""
+    if len(groups) < 2:
+        return [cluster]
+    grown, trees = [list(group) for group in groups], [KDTree(points_of(group)) for group in groups]
+    for patch in (patch for patch in cluster if not any(patch in group for group in groups)):
+        grown[int(np.argmin([np.median(tree.query(patch.points)[0]) for tree in trees]))].append(patch)
+    return [tuple(group) for group in grown]
+
+
+def _gathered(patches: Sequence[Patch], joined: Callable[[Patch, Patch], bool]) -> list[Group]:
+    if not patches:
+        return []
+    low, high = (np.array([patch.bounds[end][:2] for patch in patches]) for end in (0, 1))
+    close = (low[:, None] - high[None]).max(axis=2) <= settings().segmentation.join
+    near = np.argwhere(np.triu(close & close.T, 1))
+    pairs = np.array([(i, j) for i, j in near if joined(patches[i], patches[j])], np.intp).reshape(-1, 2)
+    return [tuple(patches[index] for index in part) for part in _components(len(patches), *pairs.T)]
+
+
+def _components(count: int, first: Indices, second: Indices) -> list[Indices]:
+    labels = connected_components(coo_array((np.ones(len(first)), (first, second)), (count, count)), directed=False)[1]
+    return np.split(np.argsort(labels, kind="stable"), np.bincount(labels).cumsum()[:-1])
