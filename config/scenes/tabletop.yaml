@@ -2,8 +2,8 @@
 robots:
   arms: {kind: yam_pair, at: [0, 0]}
 objects:
-  plate: {kind: plate, at: [0.27, 0.0]}
-  bowl: {kind: bowl, color: cyan, at: [0.38, -0.22]}
+  plate: {kind: plate, size: [0.22, 0.22, 0.012], at: [0.27, 0.0]}
+  bowl: {kind: bowl, color: cyan, size: [0.21, 0.21, 0.04], at: [0.37, -0.235]}
   red_cube: {kind: cube, color: red, at: [0.3, 0.2], yaw: 20}
   green_cube: {kind: cube, color: green, at: [0.2, 0.29], yaw: -35}
   blue_cube: {kind: cube, color: blue, at: [0.21, -0.21], yaw: 10}

@@ -19,7 +19,11 @@ _TURNS_ROUND_A_CIRCLE = 8
 _UNDER_THE_PALM_M = 0.012
 _SHALLOW_M = 0.006
 """The least depth of the grasp point below a flat top."""
+_DEPTH_SHARE = 0.3
+"""Gripping above the middle keeps the knuckles over the rim of a bowl."""
 _ABOVE_THE_SURFACE_M = 0.003
+_OFF_CENTRE = 0.4
+"""How far from its middle a box may be gripped, as a share of its width."""
 _FINGER_ROOM_M = 0.03
 _ALIKE_M = 0.01
 """Sides that differ by less are equally good to grip."""
@@ -118,11 +122,22 @@ def _poses(station: Station, thing: Thing) -> Iterator[tuple[Pose, float]]:
     yaws.sort(key=lambda yaw: (widths[yaw] > narrowest + _ALIKE_M, abs(math.sin(yaw - azimuth))))
     for depth in _depths(thing):
         for yaw in yaws:
-            pose = station.pose_at((shape.x, shape.y, thing.top - depth), yaw)
-            yield pose, widths[yaw]
+            pose, width = _inside_the_box(station, thing, depth, yaw, widths[yaw])
+            yield pose, width
             twist = planar.wrap(pose.yaw + math.pi - pose.azimuth)
             if abs(twist) < chain.MAX_TWIST:  # The camera sticks out on one side, so half a turn may fit better.
-                yield pose._replace(yaw=pose.azimuth + twist), widths[yaw]
+                yield pose._replace(yaw=pose.azimuth + twist), width
+
+
+def _inside_the_box(station: Station, thing: Thing, depth: float, yaw: float, width: float) -> tuple[Pose, float]:
+    """A box whose middle is just outside the workspace is taken off centre, with the fingers opened to match."""
+    pose = station.pose_at((*thing.position[:2], thing.top - depth), yaw)
+    inside = station.clamped(pose)
+    wider = width + 2 * abs(planar.to_local(pose, pose.yaw, inside)[1])
+    near_enough = planar.distance(pose, inside) <= _OFF_CENTRE * min(thing.size[:2])
+    if thing.shape == "box" and near_enough and wider <= max(width, rig().grasp.max_width):
+        return inside, wider
+    return pose, width
 
 
 def _depths(thing: Thing) -> list[float]:
@@ -130,4 +145,6 @@ def _depths(thing: Thing) -> list[float]:
     height = thing.size[2]
     deepest = min(height / 2, hand.PALM - _UNDER_THE_PALM_M, height - hand.TIP - _ABOVE_THE_SURFACE_M)
     rounded = thing.shape == "sphere" or (thing.toppled and thing.shape == "cylinder")
-    return [deepest] if rounded or deepest <= _SHALLOW_M else [deepest, _SHALLOW_M]
+    if rounded or deepest <= _SHALLOW_M:
+        return [deepest]
+    return [min(deepest, height * _DEPTH_SHARE if height < hand.PALM else deepest), _SHALLOW_M]

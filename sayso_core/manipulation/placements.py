@@ -158,8 +158,9 @@ class _Fitting:
             raise Infeasible(f"{spoken(thing.name)} would roll off {name}; it needs something flat to rest on")
 
     def _piled_in(self, container: Thing) -> Iterator[Placement]:
-        """A second layer, on things that are no higher than the rim."""
-        for base in sorted(self.world.resting_on(container.name), key=lambda thing: thing.top):
+        """Further layers, on things that are no higher than the rim."""
+        inside = [thing for name, thing in self.world.objects.items() if container.name in self.world.supports(name)]
+        for base in sorted(inside, key=lambda thing: thing.top):
             if is_flat(base) and base.top <= container.top + _PILE_ABOVE_RIM_M:
                 yield from self._fits([base.position[:2]], base.name, base.surface)
 

@@ -73,10 +73,7 @@ def _can_rise(station: Station, pose: Pose) -> bool:
 
 def _detour(station: Station, start: Pose, goal: Pose, radius: float) -> Pose:
     azimuth = (start.azimuth + goal.azimuth) / 2
-    x, y = (
-        min(max(value, low), high)
-        for value, (low, high) in zip(planar.to_world((0, 0), azimuth, (radius, 0)), station.box, strict=False)
-    )
+    x, y = station.clamped(Pose(*planar.to_world((0, 0), azimuth, (radius, 0)), 0.0))[:2]
     twist = (start.yaw - start.azimuth + goal.yaw - goal.azimuth) / 2
     return Pose(x, y, min(start.z, goal.z), math.atan2(y, x) + twist)
 

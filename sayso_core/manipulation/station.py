@@ -68,6 +68,11 @@ class Station:
         x, y, z = self.base.to_local(point)
         return self.works_at(Pose(x, y, z, math.atan2(y, x)), headroom)
 
+    def clamped(self, pose: Pose) -> Pose:
+        """The nearest pose, at the same height, that is inside the box seen from above."""
+        (x_low, x_high), (y_low, y_high), _ = self.box
+        return Pose(min(max(pose.x, x_low), x_high), min(max(pose.y, y_low), y_high), *pose[2:])
+
     def out_of_reach(self, what: str, point: Vec3, headroom: float) -> OutOfReach:
         """The refusal for a point in the world, which says how far it would have to move."""
         x, y, z = self.base.to_local(point)
@@ -75,8 +80,8 @@ class Station:
         start = f"{what} is out of {self.title}'s reach"
         if not farthest or z < self.box[2][0]:
             return OutOfReach(f"{start}: it would have to be {'lower' if z > 0 else 'higher'}")
-        inside = [min(max(value, low), high) for value, (low, high) in zip((x, y), self.box, strict=False)]
-        radius = math.hypot(*inside)
+        inside = self.clamped(Pose(x, y, z))
+        radius = inside.radius
         scale = min(max(radius, nearest), farthest) / (radius or 1.0)
         shift = planar.distance((x, y), (inside[0] * scale, inside[1] * scale))
         way = "farther in front of it" if x < self.box[0][0] or radius < nearest else "nearer"

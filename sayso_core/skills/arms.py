@@ -11,7 +11,7 @@ from sayso_core.manipulation.load import load_of
 from sayso_core.manipulation.pairing import partner, partner_in_the_way, sweep_of
 from sayso_core.manipulation.refusals import OutOfReach
 from sayso_core.manipulation.station import Station, pair_station
-from sayso_core.names import spoken
+from sayso_core.names import fold, spoken
 from sayso_core.primitives.arm import Steer
 from sayso_core.primitives.base import Primitive
 from sayso_core.skill import Context, Resolution, skill
@@ -27,6 +27,8 @@ Action = Callable[[World, Station], Resolution]
 @skill("yam_pair")
 def pick_up_object(context: Context, object_name: str, arm: Side | None = None) -> Resolution:
     """Grasp an object from above and lift it. The hand must be empty, and nothing may be on the object."""
+    if context.attempt and fold(object_name) not in map(fold, context.world.objects):
+        raise Infeasible("it is no longer on the table")
     thing = context.world.thing(object_name)
     stations = _nearest_first(context, arm, thing.position)
     return _first_able(context, stations, lambda world, one: handling.picking(world, one, thing, context.attempt))

@@ -21,6 +21,9 @@ _ALUMINIUM = (0.6, 0.62, 0.65, 1.0)
 
 
 def add(spec: mujoco.MjSpec, robot: Robot, scene: World) -> None:
+    if all(other.kind == robot.kind for other in scene.robots.values()):
+        # On a table most things lie still, and leaving them out until they are touched halves the cost of a step.
+        spec.option.enableflags |= mujoco.mjtEnableBit.mjENBL_SLEEP
     stand = spec.worldbody.add_body(name=f"{robot.name}/stand", pos=robot.position, quat=euler2quat(0, 0, robot.yaw))
     for index, side in enumerate(SIDES):
         add_arm(spec, stand, f"{robot.name}/{side}", (0.0, rig().base_y(side), 0.0), index)

@@ -51,6 +51,12 @@ def test_a_plan_that_checks_succeeds_without_a_retry(seed):
     assert trial.judge(rig.truth) is None
 
 
+def test_a_cube_just_outside_the_workspace_is_taken_off_centre(table, achieve):
+    rig = Rig(table(cube={"at": [0.3, 0.388], "yaw": 30}, blue_cube=[0.3, 0.2]))
+    assert achieve(rig, [On("cube", "blue_cube")]) == []
+    assert math.dist(rig.truth.point("cube"), (0.3, 0.2, 0.06)) < 0.005
+
+
 def test_sorting_with_both_arms_takes_little_more_than_half_the_time():
     trial = draw(random.Random(0), lambda table: arms.sorting(table, by_side=True))
     goals = [On(name, "plate" if "red" in name else "bowl") for name in trial.moving[:4]]

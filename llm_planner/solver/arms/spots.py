@@ -225,13 +225,16 @@ def _beside(world: World, thing: Thing, goal: Near) -> Iterator[Vec2]:
 
 def _share_of(world: World, station: Station, thing: Thing, target: str, sharing: int) -> Vec2 | None:
     """Where several things share a plate or a bowl, they go round its middle: the free place nearest to this arm."""
-    support, own = world.objects.get(target), clearance.outline(thing).radius
+    support, shape = world.objects.get(target), clearance.outline(thing)
     if support is None or sharing < 2:
         return None
-    widest = min(support.size[:2]) / 2 - SHELL_M - own
-    if widest < own:
+    own, half, inner = shape.radius, min(shape.half_x, shape.half_y), min(support.size[:2]) / 2 - SHELL_M
+    if inner - own >= own:
+        widest, count = inner - own, min(sharing, int(math.pi / math.asin(own / (inner - own))))
+    elif inner > 2 * half + SPACING_M:  # Only two fit, side by side.
+        widest, count = half + SPACING_M * 0.6, 2
+    else:
         return None
-    count = min(sharing, int(math.pi / math.asin(own / widest)))
     radius = min((own + ROOMY_M / 2) / math.sin(math.pi / count), widest)
     ring = [planar.to_world((0, 0), math.tau * (k / count + 0.25), (radius, 0)) for k in range(count)]
     places = {offset: planar.to_world(support.position, station.base.yaw, offset) for offset in ring}
