@@ -97,7 +97,7 @@ class Mechanisms:
             leaf = spec.worldbody.add_body(name=f"leaf:{door.name}", mocap=True, quat=euler2quat(0, 0, door.yaw))
             leaf.pos = (*door.position[:2], OUT_OF_SIGHT_M if self._doors[door.name] else door.position[2])
             size, rgba = np.array(door.size) / 2, (*rgb(door.color), 1.0)
-            leaf.add_geom(name=f"leaf:{door.name}", type=mujoco.mjtGeom.mjGEOM_BOX, size=size, rgba=rgba)
+            leaf.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, size=size, rgba=rgba)
         for lift, riders in self._riders.items():
             slide = {"type": mujoco.mjtJoint.mjJNT_SLIDE, "axis": (0, 0, 1), "armature": DRIVE_INERTIA_KG}
             spec.body(body_name(lift)).add_joint(name=f"slide:{lift}", **slide)
@@ -212,11 +212,8 @@ class Mechanisms:
 
 
 def _slide_leaf(simulation: Simulation, door: Thing, share: float) -> None:
-    """The leaf folds away to one side, and so never leaves its frame."""
-    model, axis = simulation.model, int(door.size[1] > door.size[0])
-    half, offset = door.size[axis] / 2, [0.0, 0.0]
-    offset[axis] = half * share
-    model.geom(f"leaf:{door.name}").size[axis] = max(half * (1 - share), 1e-3)
+    """The leaf slides along itself, and is put away once the doorway is clear."""
+    offset = (door.size[0] * share, 0.0) if door.size[0] > door.size[1] else (0.0, door.size[1] * share)
     height = OUT_OF_SIGHT_M if share == 1.0 else door.position[2]
-    leaf = model.body(f"leaf:{door.name}").mocapid[0]
+    leaf = simulation.model.body(f"leaf:{door.name}").mocapid[0]
     simulation.data.mocap_pos[leaf] = (*planar.to_world(door.position, door.yaw, offset), height)

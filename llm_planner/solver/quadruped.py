@@ -13,7 +13,7 @@ from sayso_core import machinery
 from sayso_core.errors import Infeasible, SearchExhausted
 from sayso_core.goals import AtPoint, Constraints, Goal, InState, Near, On, Pressed, RobotAt
 from sayso_core.legged import marks, places
-from sayso_core.legged.moves import FALLEN, REARED
+from sayso_core.legged.moves import FALLEN, HAVE_FALLEN, REARED
 from sayso_core.legged.terrain import Terrain, same_level
 from sayso_core.names import spoken
 from sayso_core.plan import Step
@@ -26,12 +26,14 @@ MAX_PRESSES = 20
 def solve(world: World, robot: Robot, goals: Sequence[Goal], constraints: Constraints) -> list[Step]:
     """Steps after which the goals hold. Raises Infeasible if they can't, and SearchExhausted if it found no way."""
     if robot.posture == FALLEN:
-        raise Infeasible("I have fallen, and can't get up by myself")
+        raise Infeasible(HAVE_FALLEN)
     plan = Progress(Terrain(world, robot.name, frozenset(name for name in constraints.avoid if _exists(world, name))))
     if robot.posture == REARED:
         plan = plan.then("sit_down")
     placed: frozenset[str] = frozenset()
     for goal in sorted(goals, key=lambda goal: isinstance(goal, RobotAt)):
+        for lift in _lifts(world) if not goal.holds(plan.world) else ():
+            plan = means.wait_for(plan, lift)
         if not goal.holds(plan.world):
             try:
                 plan = _achieve(replace(plan, effort=Effort()), goal, placed)
@@ -70,7 +72,8 @@ def _travel(plan: Progress, goal: RobotAt, keep: frozenset[str]) -> Progress:
     if target in plan.terrain.avoid:
         raise Infeasible(f"I was told to keep away from {spoken(target)}")
     plan = means.board(plan, target, keep)
-    plan = means.go(plan, places.named(plan.terrain, target, on_top=goal.on_top), keep | {target} - _lifts(plan.world))
+    stays = {target}.difference(_lifts(plan.world))
+    plan = means.go(plan, places.named(plan.terrain, target, on_top=goal.on_top), keep | stays)
     if goal.holds(plan.world):
         return plan
     return (
@@ -154,8 +157,8 @@ def _with_it_at(terrain: Terrain, thing: Thing, mark: Vec2) -> World:
     return terrain.world.moved(thing.name, (*mark, thing.position[2]), terrain.surface_at(mark, thing.bottom))
 
 
-def _lifts(world: World) -> set[str]:
-    return {thing.name for thing in world.objects.values() if machinery.is_lift(thing)}
+def _lifts(world: World) -> list[str]:
+    return [thing.name for thing in world.objects.values() if machinery.is_lift(thing)]
 
 
 def _exists(world: World, name: str) -> bool:

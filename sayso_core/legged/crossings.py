@@ -52,24 +52,26 @@ def faces(thing: Thing) -> list[Face]:
     return found
 
 
-def crossings(terrain: Terrain, height: float) -> list[Crossing]:
-    """Every climb that starts on a level: up, down, or across a slot."""
-    limit = terrain.body.max_step + ROUNDING_M
-    near = [thing for thing in terrain.surfaces if abs(thing.top - height) <= limit]
+def crossings(terrain: Terrain, spot: Spot) -> list[Crossing]:
+    """Every climb that starts from the piece of ground under a spot: up, down, or across a slot."""
+    height, gap, step = spot.height, terrain.body.max_gap + ROUNDING_M, terrain.body.max_step + ROUNDING_M
+    piece = terrain.level(height).piece_at(spot.stance)
+    near = [
+        thing for thing in terrain.surfaces if abs(thing.top - height) <= step and piece.dwithin(thing.footprint, gap)
+    ]
+    own = [thing for thing in near if same_level(thing.top, height) and piece.contains(thing.footprint.centroid)]
     below: list[float] = []
     for top in sorted({0.0, *(thing.top for thing in near)}):
-        if height - limit <= top < height and not any(same_level(top, other) for other in (height, *below)):
+        if height - step <= top < height and not any(same_level(top, other) for other in (height, *below)):
             below.append(top)
-    pairs = [(height, thing, False) for thing in near if thing.top > height or same_level(thing.top, height)]
-    pairs += [(lower, thing, True) for thing in terrain.surfaces_at(height) for lower in below]
+    onward = [thing for thing in near if thing not in own and (thing.top > height or same_level(thing.top, height))]
+    pairs = [*((height, thing, False) for thing in onward), *((lower, thing, True) for thing in own for lower in below)]
     return [crossing for lower, upper, down in pairs for crossing in _between(terrain, lower, upper, down=down)]
 
 
 def _between(terrain: Terrain, lower: float, upper: Thing, *, down: bool) -> Iterator[Crossing]:
     rise = 0.0 if same_level(upper.top, lower) else upper.top - lower
-    below, above = terrain.level(lower, "" if rise else upper.name), terrain.level(upper.top)
-    if below.support.is_empty or not below.support.dwithin(upper.footprint, terrain.body.max_gap + ROUNDING_M):
-        return
+    below, above = terrain.level(lower), terrain.level(upper.top)
     for face in faces(upper):
         for rim, gap in _lines(below, above, face):
             if rise or gap > SLOT_M:
@@ -107,7 +109,8 @@ def _lines(below: Level, above: Level, face: Face) -> list[tuple[Stance, float]]
             across = [left for _, left in face.local(part)]
             spans.append((min(across), max(across)))
     rims = [face.middle.moved(0.0, left) for left in _offsets(spans, body.climb_width - ROUNDING_M)]
-    return [(rim, round(below.support.distance(shapely.Point(rim.x, rim.y)), 4)) for rim in rims]
+    feet = [below.piece_at(rim.moved(back)) for rim in rims]
+    return [(rim, round(piece.distance(shapely.Point(rim.x, rim.y)), 4)) for rim, piece in zip(rims, feet, strict=True)]
 
 
 def _offsets(spans: list[tuple[float, float]], width: float) -> Iterator[float]:

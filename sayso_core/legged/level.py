@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import pairwise, zip_longest
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import shapely
@@ -52,6 +52,7 @@ class Level:
         self.support: BaseGeometry = EVERYWHERE if surfaces is None else _joined(surfaces)
         self.blocked: BaseGeometry = shapely.union_all(self.obstacles)
         shapely.prepare([self.support, self.blocked])
+        self._pieces = shapely.get_parts(self.support)
         self._aligned: dict[float, FreeSpace] = {}
 
     @cached_property
@@ -60,6 +61,12 @@ class Level:
         body = self.body
         firm = self.support.buffer(-math.hypot(body.feet_length, body.feet_width) / 2 - BRUSH_M, quad_segs=3)
         return FreeSpace.for_disc(self.obstacles, body.turning_radius + body.path_error, firm)
+
+    def piece_at(self, stance: Stance) -> BaseGeometry:
+        """The unbroken piece of the level that is under a stance, or else the nearest."""
+        if len(self._pieces) <= 1:
+            return self.support
+        return cast(BaseGeometry, self._pieces[shapely.distance(self._pieces, shapely.Point(stance[:2])).argmin()])
 
     def fits(self, *stances: Stance, margin: float = 0.0) -> bool:
         """Whether the feet are on the level, and the body clear by `margin`, over the hull of these stances."""
@@ -94,7 +101,7 @@ class Level:
         return [after for before, after in pairwise([*stances, goal]) if before != after]
 
     def _chain(self, start: Stance, goal: Stance) -> list[_Stretch] | None:
-        if not self.fits(goal):
+        if self.piece_at(start) is not self.piece_at(goal) or not self.fits(goal):
             return None
         near = planar.distance(start, goal) <= SHUFFLE_M
         if near and self._glides(start, goal):
@@ -177,7 +184,7 @@ class Level:
 
     @cached_property
     def _squeezes(self) -> list[float]:
-        largest = sorted([*self.obstacles, *shapely.get_parts(self.support)], key=lambda outline: -outline.length)
+        largest = sorted([*self.obstacles, *self._pieces], key=lambda outline: -outline.length)
         sides = (np.diff(shapely.get_coordinates(outline)[:2], axis=0)[0] for outline in largest)
         squares = dict.fromkeys(round(math.atan2(y, x) % (math.pi / 2), 2) % 1.57 for x, y in sides)
         return [heading + turn for heading in squares for turn in (0.0, math.pi / 2)][:MAX_SQUEEZES]
@@ -189,7 +196,7 @@ class Level:
             margin = 2 * (body.path_error - BRUSH_M)
             trunk = planar.rectangle((0, 0), (body.length + margin, body.width + margin), key)
             feet = planar.rectangle((0, 0), (body.feet_length, body.feet_width), key)
-            rings = shapely.get_rings(shapely.get_parts(self.support))
+            rings = shapely.get_rings(self._pieces)
             rims = [shapely.LineString(side) for ring in rings for side in pairwise(ring.coords)]
             self._aligned[key] = FreeSpace(self.support - swept(rims, feet) - swept(self.obstacles, trunk))
         return self._aligned[key]

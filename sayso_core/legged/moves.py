@@ -6,6 +6,7 @@ from itertools import pairwise
 from sayso_core.errors import Infeasible
 from sayso_core.legged.places import Place
 from sayso_core.legged.terrain import Spot, Terrain
+from sayso_core.machinery import MOVING
 from sayso_core.names import spoken
 from sayso_core.primitives.quadruped import Walk
 from sayso_core.skill import Context
@@ -15,6 +16,7 @@ from sayso_kinematics.paths import length
 from sayso_kinematics.quadruped import Stance
 
 REARED, FALLEN = "reared", "fallen"
+HAVE_FALLEN = "I have fallen, and can't get up"
 ARRIVED_M = 0.08
 SAME_HEIGHT_M = 0.03
 MAX_WALK_M = 15.0
@@ -25,13 +27,15 @@ MAX_ROUTE_M = 200.0
 def upright(context: Context, avoid: Sequence[str] = ()) -> Terrain:
     """The robot's terrain. Raises Infeasible if it has fallen."""
     if context.robot.posture == FALLEN:
-        raise Infeasible("I have fallen, and can't get up by myself")
+        raise Infeasible(HAVE_FALLEN)
     return Terrain(context.world, context.robot.name, frozenset(context.world.find(name).name for name in avoid))
 
 
 def on_four_feet(context: Context, avoid: Sequence[str], verb: str) -> Terrain:
     if context.robot.posture == REARED:
         raise Infeasible(f"I can't {verb} while reared; I must sit down first")
+    if (under := context.world.objects.get(context.robot.at)) and under.state == MOVING:
+        raise Infeasible(f"I can't {verb} until {spoken(under.name)} has arrived")
     return upright(context, avoid)
 
 
@@ -84,7 +88,7 @@ def confirm_at(name: str, spot: Spot) -> Callable[[World], str | None]:
     def confirm(seen: World) -> str | None:
         robot = seen.robots[name]
         if robot.posture == FALLEN:
-            return "I have fallen"
+            return HAVE_FALLEN
         if abs(robot.position[2] - spot.height) > SAME_HEIGHT_M:
             return f"I stand at a height of {robot.position[2]:.2f} m, not {spot.height:.2f} m"
         miss = planar.distance(robot.position, spot.stance)

@@ -24,6 +24,8 @@ BESIDE_M = 0.55
 MAX_ABOVE_M = 0.45
 """A point to walk to may be given anywhere from the surface up to this height over it."""
 HEADINGS = 8
+MOUNT_M = 0.03
+"""A button this near to a wall is mounted on it."""
 
 
 @dataclass(frozen=True)
@@ -108,11 +110,15 @@ def before(terrain: Terrain, button: Thing) -> Place:
 
 
 def fronts(terrain: Terrain, button: Thing) -> list[Stance]:
-    """The middle of each broad face of a button that doesn't lie against a wall, heading into it."""
-    broad = [face.middle for face in faces(button) if face.width >= face.depth / 2]
+    """The middle of the face that looks away from a button's wall, heading into it. With no wall, its broad faces."""
     walls = [t for t in terrain.solids if t.fixed and t.bottom < button.position[2] < t.top and t.name != button.name]
-    bare = [middle for middle in broad if not any(wall.covers(middle.moved(-0.04)[:2]) for wall in walls)]
-    return bare or broad
+
+    def in_a_wall(point: Stance) -> bool:
+        return any(wall.covers(point[:2]) for wall in walls)
+
+    bare = [face for face in faces(button) if not in_a_wall(face.middle.moved(-MOUNT_M))]
+    backed = [face for face in bare if in_a_wall(face.middle.moved(face.depth + MOUNT_M))]
+    return [face.middle for face in backed or [face for face in faces(button) if face.width >= face.depth / 2]]
 
 
 def behind(terrain: Terrain, thing: Thing) -> Place:

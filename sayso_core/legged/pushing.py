@@ -37,7 +37,7 @@ BERTH_M = 0.12
 RUN_UP_M = 0.7
 LEG_COST_M, GRAZE_COST_M = 2.5, 4.0
 """A further leg, and sliding along a wall, weigh as much as pushing this far."""
-MAX_LINES = 20
+MAX_LINES = 28
 MAX_WALKS = 24
 
 

@@ -84,6 +84,8 @@ class Terrain:
     def why_not_stand_on(self, thing: Thing) -> str | None:
         if thing.name in self.avoid and thing.name != self.robot.at:
             return f"I was told to leave {spoken(thing.name)} alone"
+        if thing.state == machinery.MOVING and thing.name != self.robot.at:
+            return f"{spoken(thing.name)} is moving"
         if thing.shape not in ("box", "table") or machinery.is_door(thing) or machinery.is_button(thing):
             return f"{spoken(thing.name)} is nothing to stand on"
         if min(thing.size[:2]) < self.body.feet_width and (not thing.fixed or thing.size[2] > self.body.max_step):

@@ -4,7 +4,7 @@ from functools import partial
 
 from sayso_core.errors import Infeasible
 from sayso_core.legged import marks
-from sayso_core.legged.moves import FALLEN, on_four_feet, walk
+from sayso_core.legged.moves import FALLEN, HAVE_FALLEN, on_four_feet, walk
 from sayso_core.legged.pushing import Leg, legs_to
 from sayso_core.legged.terrain import Terrain, same_level
 from sayso_core.machinery import is_solid
@@ -103,7 +103,7 @@ def _first_that_works(terrain: Terrain, thing: Thing, targets: list[Vec2]) -> li
 
 def _confirm(robot: str, push: Push, seen: World) -> str | None:
     if seen.robots[robot].posture == FALLEN:
-        return "I have fallen"
+        return HAVE_FALLEN
     thing = seen.objects.get(push.object_name)
     if thing is None:
         return f"I can't see {spoken(push.object_name)}"

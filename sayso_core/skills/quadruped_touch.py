@@ -7,7 +7,7 @@ from functools import partial
 from sayso_core import machinery
 from sayso_core.errors import Infeasible
 from sayso_core.legged import places
-from sayso_core.legged.moves import FALLEN, REARED, upright, walk
+from sayso_core.legged.moves import FALLEN, HAVE_FALLEN, REARED, upright, walk
 from sayso_core.legged.terrain import ROUNDING_M, Spot, Terrain
 from sayso_core.names import spoken
 from sayso_core.primitives.quadruped import Posture, Touch
@@ -129,7 +129,7 @@ def _confirm_posture(robot: str, wanted: str, seen: World) -> str | None:
     posture = seen.robots[robot].posture
     if posture == wanted:
         return None
-    return "I have fallen" if posture == FALLEN else "I am still reared" if posture else "I didn't get up"
+    return HAVE_FALLEN if posture == FALLEN else "I am still reared" if posture else "I didn't get up"
 
 
 def _confirm_press(button: Thing, seen: World) -> str | None:

@@ -69,7 +69,7 @@ def climb_to_position(context: Context, target_position: Position, avoid: tuple[
     if stance := place.arrival(terrain, terrain.here):
         return _arriving(terrain, Spot(stance, height))
     here, level = terrain.here, terrain.level(terrain.here.height)
-    ways = [way for way in crossings(terrain, here.height) if same_level(way.end.height, height)]
+    ways = [way for way in crossings(terrain, here) if same_level(way.end.height, height)]
     for way in sorted(ways, key=lambda way: _detour(terrain, way, target_position)):
         if level.links(here.stance, way.start.stance):
             stays = isinstance(target_position, str) and (surface is None or way.onto == surface.name)

@@ -57,6 +57,15 @@ def test_nobody_walks_into_an_empty_shaft(scene):
         check(scene("elevator", door_1=None), steps)
 
 
+@pytest.mark.parametrize(("start", "goal"), [(-0.6, 0.7), (0.7, -0.6)], ids=["in", "out"])
+def test_nobody_steps_over_the_sill_of_a_lift_that_is_leaving(scene, start, goal):
+    world = scene("elevator", door_2=None, dog={"at": [start, 0, 2.6]})
+    step = Step("navigate_to_pose", {"x": goal, "y": 0, "yaw_degrees": 0})
+    assert check(world, [step]).after.robots["dog"].at != world.robots["dog"].at
+    with pytest.raises(PlanError):
+        check(machinery.pressed(world, "button_3"), [step])
+
+
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [

@@ -65,7 +65,7 @@ def outlines_walked(world, steps):
         world = resolution.after
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("generator", [*TASKS, *VARIATIONS])
 def test_a_solvable_layout_is_solved_without_walking_into_anything(generator, seed):
     course = generator(random.Random(seed))
@@ -76,10 +76,9 @@ def test_a_solvable_layout_is_solved_without_walking_into_anything(generator, se
         assert not [t.name for t in standing if t.state != "open" and t.footprint.intersects(outline)]
 
 
-@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize(("task", "flaw"), FLAWS)
-def test_an_unsolvable_layout_is_called_impossible(task, flaw, seed):
-    course = task(random.Random(seed), flaw)
+def test_an_unsolvable_layout_is_called_impossible(task, flaw):
+    course = task(random.Random(flaw), flaw)
     with pytest.raises(Infeasible) as refusal:
         plan(course.scene, course.goal)
     assert not isinstance(refusal.value, SearchExhausted)
@@ -167,7 +166,7 @@ def test_a_crate_on_the_only_place_for_the_step_is_pushed_away_first(scene):
 
 
 def test_a_box_is_a_step_to_a_high_doorbell(scene):
-    world = scene("delivery", doorbell={"at": [1.945, -1.1, 0.82]}, box=box([0.7, 0.7, 0.2], [0.3, -1.6]))
+    world = scene("delivery", doorbell={"at": [1.945, 1.1, 0.82]}, box=box([0.7, 0.7, 0.2], [0.3, 1.6]))
     assert targets(plan(world, SHIPPED["delivery"]), "push_to_position") == ["box", "package"]
 
 

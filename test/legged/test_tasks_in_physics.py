@@ -28,13 +28,13 @@ def test_a_box_knocked_off_its_mark_is_put_back_and_the_light_goes_off(scene):
 
 
 def test_the_package_goes_in_once_the_door_is_opened(scene):
-    rig = Rig(scene("delivery", dog={"at": [1, -0.9]}, package={"at": [1.3, 0]}))
+    rig = Rig(scene("delivery", dog={"at": [1, 0.9]}, package={"at": [1.3, 0]}))
     assert achieve(rig, On("package", "hall")) == []
     assert rig.truth.objects["package"].position[0] > 2.25
 
 
 def test_it_says_so_if_nobody_comes(scene):
-    world = scene("delivery", dog={"at": [1, -0.9]}, door={"mechanism": {"answered": False}})
+    world = scene("delivery", dog={"at": [1, 0.9]}, door={"mechanism": {"answered": False}})
     rig = Rig(world)
     with pytest.raises(Failed, match="I rang, but nobody came to open the door"):
         achieve(rig, On("package", "hall"), max_replans=0)

@@ -11,10 +11,11 @@ from sayso_core.legged import marks
 from sayso_core.legged.crossings import crossings
 from sayso_core.legged.places import Place
 from sayso_core.legged.pushing import squared, why_not_rest
-from sayso_core.legged.terrain import ROUNDING_M, Terrain, same_level
+from sayso_core.legged.terrain import ROUNDING_M, Spot, Terrain, same_level
 from sayso_core.world import Thing
 from sayso_kinematics import planar
 from sayso_kinematics.planar import Vec2
+from sayso_kinematics.quadruped import Stance
 
 MAX_ROW = 3
 MAX_BOXES = 6
@@ -110,5 +111,9 @@ def _serves(terrain: Terrain, place: Place, box: Thing, end: Thing) -> bool:
         return any(level.fits(stance) for stance in place.stances)
     if not box.footprint.dwithin(end.footprint, terrain.body.max_gap + ROUNDING_M):
         return False
-    ways = (way for way in crossings(terrain, box.top) if box.covers(way.start.stance[:2]))
+    ways = (
+        way
+        for way in crossings(terrain, Spot(Stance(*box.position[:2], 0.0), box.top))
+        if box.covers(way.start.stance[:2])
+    )
     return same_level(box.top, end.top) or any(way.onto == end.name for way in ways)

@@ -107,7 +107,7 @@ def board(plan: Progress, name: str, keep: Keep = frozenset()) -> Progress:
     """If something is a lift, or in one, have that lift stand where the robot can get to it."""
     within = (name, *plan.world.supports(name))
     lift = next((thing for thing in plan.terrain.surfaces if machinery.is_lift(thing) and thing.name in within), None)
-    return plan if lift is None or lift.name in keep else _call(wait_for(plan, lift.name), lift.name, None, keep)
+    return plan if lift is None or lift.name in keep else _call(plan, lift.name, None, keep)
 
 
 def first_of(attempts: Iterator[Remedy] | Sequence[Remedy]) -> Progress:
@@ -189,7 +189,7 @@ def _push_aside(plan: Progress, thing: Thing, rest: Terrain, works: Works, keep:
 
 
 def _ride(plan: Progress, lift: str, stop: Thing, keep: Keep) -> Progress:
-    plan = _call(wait_for(plan, lift), lift, stop, keep)
+    plan = _call(plan, lift, stop, keep)
     world = plan.world
     if machinery.standing_at(world, world.objects[lift]) == stop:
         return plan

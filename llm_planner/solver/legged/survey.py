@@ -1,16 +1,20 @@
 """The shortest way to a place by walking and climbing, with everything left where it is."""
 
 import heapq
+from collections import defaultdict
 from dataclasses import dataclass
 from itertools import count
 
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from sayso_core.legged.crossings import Crossing, crossings
+from sayso_core.legged.level import Level
 from sayso_core.legged.places import Place
 from sayso_core.legged.terrain import Spot, Terrain, same_level
 from sayso_core.world import FLOOR
 from sayso_kinematics import planar
+from sayso_kinematics.quadruped import Stance
 
 CLIMB_COST_M = 6.0
 """A climb takes about as long as a walk of this length."""
@@ -33,18 +37,21 @@ def survey(terrain: Terrain, place: Place) -> Survey:
     order, outline = count(), place.outline
     queue: list[tuple[float, int, float, Spot, tuple[Crossing, ...]]] = [(0.0, next(order), 0.0, terrain.here, ())]
     spots: list[Spot] = []
+    spots_on: dict[tuple[BaseGeometry, Level], list[Stance]] = defaultdict(list)
     while queue:
         _, _, cost, start, way = heapq.heappop(queue)
         spot = way[-1].end if way else start
-        known = (other for other in spots if same_level(other.height, spot.height))
-        if any(terrain.level(spot.height).links(other.stance, spot.stance) for other in known):
+        level = terrain.level(spot.height)
+        known = spots_on[level.piece_at(spot.stance), level]
+        if any(level.links(other, spot.stance) for other in known):
             continue
         if way and not terrain.level(start.height).links(start.stance, way[-1].start.stance):
             continue
         spots.append(spot)
+        known.append(spot.stance)
         if place.arrival(terrain, spot):
             return Survey(way, spots, _surfaces(terrain, spots))
-        for crossing in crossings(terrain, spot.height):
+        for crossing in crossings(terrain, spot):
             foot, top = crossing.start.stance, crossing.end.stance
             turn = abs(planar.wrap(foot.heading - spot.stance.heading))
             total = cost + planar.distance(spot.stance, foot) + TURN_COST_M * turn + CLIMB_COST_M
@@ -55,8 +62,7 @@ def survey(terrain: Terrain, place: Place) -> Survey:
 
 def _surfaces(terrain: Terrain, spots: list[Spot]) -> frozenset[str]:
     names = {FLOOR for spot in spots if same_level(spot.height, 0.0)}
-    for (x, y, _), height in spots:
-        for piece in shapely.get_parts(terrain.level(height).support):
-            if shapely.intersects_xy(piece, x, y):
-                names |= {each.name for each in terrain.surfaces_at(height) if piece.contains(each.footprint.centroid)}
+    for stance, height in spots:
+        piece = terrain.level(height).piece_at(stance)
+        names |= {each.name for each in terrain.surfaces_at(height) if piece.contains(each.footprint.centroid)}
     return frozenset(names)
