@@ -23,6 +23,7 @@ guard:
   fall_roll: 0.8
   fall_pitch: 1.0
   fall_height: 0.11       # of the trunk above its lowest foot's sole
+  collapse_time: 1.5      # for a fallen robot to come to rest
   shove_speed: 0.12       # while standing, it starts to step when knocked to this speed
   calm_speed: 0.12        # and stops stepping below this
   max_stray: 0.45         # from a path, before giving up

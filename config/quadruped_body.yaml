@@ -1,12 +1,12 @@
 # What plans may rely on about the quadruped. Metres, radians and kilograms.
 # Distances are from the stance: the point of the surface under the trunk's centre.
 
-length: 0.70            # nose to hind knees, centred on the stance
+length: 0.70            # centred on the stance; in a trot the hind knees swing 0.06 further back
 width: 0.36
 height: 0.40
 stand_height: 0.30      # of the trunk's centre
-turning_radius: 0.39    # swept by the body in a turn on the spot
-feet_length: 0.48       # the patch that the feet tread, which must lie on the surface
+turning_radius: 0.39    # swept by the trunk in a turn on the spot; the hind knees reach 0.03 further
+feet_length: 0.48       # the patch that the feet stand in; at full speed a stride reaches 0.09 past it
 feet_width: 0.36
 path_error: 0.04        # how far it strays from a path; it ends within 0.015
 align_distance: 0.15    # a climb or a push first shuffles to its own starting stance from this near

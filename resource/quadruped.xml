@@ -1,11 +1,11 @@
 <!-- A quadruped with the dimensions, masses and limits of a Unitree Go2, in primitive shapes. x is ahead, z up.
-     It meets the world but not itself. Feet and knees grip; the shell is smooth. -->
+     It meets the world but not itself. Feet and knees grip; the chin and the shins are smooth. -->
 <mujoco model="quadruped">
   <compiler angle="radian"/>
   <default>
     <default class="quadruped">
       <joint axis="0 1 0" damping="0.1" armature="0.01"/>
-      <geom contype="0" conaffinity="1" condim="1" priority="2" rgba="0.72 0.74 0.8 1"/>
+      <geom contype="0" conaffinity="1" friction="0.5" priority="2" rgba="0.72 0.74 0.8 1"/>
       <site size="0.005" group="4"/>
       <!-- A motor with its own position and speed loop, whose gains the driver sets. -->
       <general biastype="affine" forcerange="-23.7 23.7"/>
@@ -16,10 +16,10 @@
       <default class="motor"><geom type="cylinder" size="0.046 0.02" quat="1 1 0 0" contype="0" conaffinity="0"/></default>
       <default class="thigh"><geom type="capsule" size="0.015" fromto="0 0 0 0 0 -0.19"/></default>
       <default class="shin">
-        <geom type="capsule" size="0.011" fromto="0.006 0 -0.02 0.02 0 -0.18" rgba="0.3 0.31 0.34 1"/>
+        <geom type="capsule" size="0.011" fromto="0.006 0 -0.02 0.02 0 -0.18" condim="1" rgba="0.3 0.31 0.34 1"/>
       </default>
       <default class="foot">
-        <geom size="0.022" pos="0 0 -0.213" condim="3" friction="0.8" solref="0.01 1" rgba="0.1 0.1 0.1 1"/>
+        <geom size="0.022" pos="0 0 -0.213" friction="0.8" solref="0.01 1" rgba="0.1 0.1 0.1 1"/>
         <default class="kneecap"><geom size="0.018" pos="0 0 0" rgba="0.3 0.31 0.34 1"/></default>
       </default>
     </default>
@@ -30,7 +30,7 @@
       <inertial pos="0.021 0 -0.005" mass="6.921" diaginertia="0.0245 0.098 0.107"/>
       <geom name="trunk" type="box" size="0.24 0.075 0.057"/>
       <geom name="head" type="capsule" size="0.05" fromto="0.22 0 0.01 0.265 0 0.01"/>
-      <geom name="chin" size="0.047" pos="0.293 0 -0.06" rgba="0.15 0.15 0.17 1"/>
+      <geom name="chin" size="0.047" pos="0.293 0 -0.06" condim="1" rgba="0.15 0.15 0.17 1"/>
       <body name="FL_hip" pos="0.1934 0.0465 0">
         <inertial pos="-0.0054 0 0" mass="0.678" diaginertia="0.00048 0.00088 0.0006"/>
         <joint name="FL_hip" class="abduction"/>

@@ -50,7 +50,7 @@ class QuadrupedDriver:
 
     def begin(self, primitive: Primitive) -> Motion:
         check_limits(primitive, self._control.body)
-        while self._braking is not None:
+        while self._braking is not None and not self._fallen:
             yield 0.0
         self._check_upright()
         self._check_posture(primitive)
@@ -65,11 +65,9 @@ class QuadrupedDriver:
         control = self._control
         control.sense()
         if not self._fallen and self._is_falling():
-            self._fallen, self._braking = True, None
-            control.set_joints(control.model.angles.copy(), control.settings.balance.limp)
-        if self._fallen:
-            return
-        if self._braking is None and not self._moving and self._is_shoved():
+            self._fallen, self._braking = True, self._collapse()
+            self._crossing = self._rearing = None
+        if self._braking is None and not (self._moving or self._fallen) and self._is_shoved():
             self._braking = self._trot.stop()
         if self._braking is not None and next(self._braking, _DONE) is _DONE:
             self._braking = None
@@ -84,7 +82,9 @@ class QuadrupedDriver:
         control, model = self._control, self._control.model
         x, y, heading = control.stance
         ground = control.ground + control.floor.rise
-        if self._crossing:
+        if self._fallen:
+            ground = min(ground, float(model.position[2]) - control.settings.guard.fall_height / 2)
+        elif self._crossing:
             ground = self._crossing.height(self._crossing.nearer_the_top)
         elif self._rearing:
             x, y, heading = self._rearing.stance
@@ -156,6 +156,12 @@ class QuadrupedDriver:
         elif not control.locked:
             yield from control.shift(control.aim.pose, control.settings.trot.settle_time)
             control.lock()
+
+    def _collapse(self) -> Ticks:
+        """Go limp rather than thrash, and wait to come to rest."""
+        control = self._control
+        control.set_joints(control.model.angles.copy(), control.settings.balance.limp)
+        return (None for _ in control.phases(control.settings.guard.collapse_time))
 
     def _check_upright(self) -> None:
         if self._fallen:

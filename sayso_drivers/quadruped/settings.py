@@ -35,6 +35,7 @@ class GuardSettings:
     fall_roll: float
     fall_pitch: float
     fall_height: float
+    collapse_time: float
     shove_speed: float
     calm_speed: float
     max_stray: float

@@ -322,6 +322,9 @@ def test_a_fall_is_reported_and_nothing_more_is_tried() -> None:
     dog.settle()
     assert "fallen" in str(job.failure) and dog.posture == "fallen" and dog.host.driver.state().fault
     assert "fallen" in dog.attempt(Posture(False))
+    dog.run(1.0)
+    assert np.abs(dog.trunk.cvel[3:]).max() < 0.05
+    assert dog.host.driver.state().position == pytest.approx((*dog.place[:2], 0.0), abs=0.06)
 
 
 @pytest.mark.parametrize(
