@@ -23,6 +23,8 @@ SPACING_M = 0.005
 _TOUCHING_M = 0.003
 _BALANCE_M = 0.008
 """How far inside its support's edge a thing's centre must be."""
+_TOP_HEAVY = 4.0
+"""A thing that overhangs its support tips it over from about this many times its mass."""
 _MAX_DROP_M = 0.1
 """How far above a surface a target point may be."""
 _SECOND_TRY_M = 0.04
@@ -107,7 +109,7 @@ class _Fitting:
             raise InTheWay(f"{spoken(self.blockers[0])} is in the way at {where}; it would have to move", self.blockers)
         if point[2] > placement.thing.top + _MAX_DROP_M:
             raise Infeasible(f"there is nothing for {spoken(thing.name)} to rest on at that height")
-        if support and (support.is_person or not is_flat(support) or not _balances(support, point)):
+        if support and (support.is_person or not is_flat(support) or not _balances(support, thing, point)):
             raise InTheWay(f"{spoken(thing.name)} would fall off {spoken(name)} at {where}", [name])
         return placement
 
@@ -156,6 +158,8 @@ class _Fitting:
             raise Infeasible("I don't put things on people")
         if not is_flat(support):
             raise Infeasible(f"{spoken(thing.name)} would roll off {name}; it needs something flat to rest on")
+        if not _balances(support, thing, support.position):
+            raise Infeasible(f"{spoken(thing.name)} would tip {name} over; it needs something bigger to rest on")
 
     def _piled_in(self, container: Thing) -> Iterator[Placement]:
         """Further layers, on things that are no higher than the rim."""
@@ -210,5 +214,9 @@ class _Fitting:
         return pose if station.works_at(pose, self._headroom) else None
 
 
-def _balances(support: Thing, point: Vec3) -> bool:
+def _balances(support: Thing, thing: Thing, point: Vec3) -> bool:
+    """Whether a thing is far enough inside its support's edge, and not both wider and much heavier than that."""
+    top_heavy = max(thing.size[:2]) > min(support.size[:2]) and thing.mass > _TOP_HEAVY * support.mass
+    if top_heavy and not (support.fixed or support.is_container or support.shape == "zone"):
+        return False
     return support.covers(point, min(_BALANCE_M, min(support.size[:2]) / 4))

@@ -115,6 +115,7 @@ def test_a_pair_works_the_same_when_turned_and_raised_on_a_bench():
         ([0.3, 0.1], AtPoint("cube", (0.8, -0.3, 0)), "out of the right arm's reach"),
         ([0.2, 0.452], On("cube", "plate"), "against the fence.*cm"),
         ({"at": [0.2, 0.37], "size": [0.2, 0.03, 0.03], "yaw": 90}, On("cube", "apple"), "roll off"),
+        ({"at": [0.3, 0.1], "size": [0.023] * 3, "mass": 0.013}, On("apple", "cube"), "would tip the cube over"),
         ([0.3, 0.1], On("cube", "cube"), "itself"),
         ([0.3, 0.1], On("cube", "shelf"), "can't see the shelf"),
         ([0.3, 0.1], InState("cube", "on"), "only pick and place"),
