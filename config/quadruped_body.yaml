@@ -21,7 +21,7 @@ push_standoff: 0.42     # from the face that is pushed, before the push and afte
 push_min_height: 0.08
 push_min_width: 0.12
 push_max_mass: 8.0
-push_turn_per_metre: 0.35   # how far it can turn a thing while pushing it
+push_turn_per_metre: 0.17   # how far it can turn a thing while pushing it
 push_error: 0.03
 
 touch_standoff: 0.37    # from the face that is pressed

@@ -143,6 +143,7 @@ class QuadrupedDriver:
     def _come_down(self) -> Ticks:
         if self._rearing:
             yield from self._rearing.come_down()
+            yield from self._trot.stop(self._rearing.stance)  # The forefeet have slipped: step them back into place.
             self._rearing = None
 
     def _brake(self) -> Ticks:

@@ -63,7 +63,6 @@ class Rearing:
             self._begun -= 1
             yield from control.committed(self._stages[self._begun](False))
         yield from shift_weight(control, self._standing_over(0.0, 0.0))
-        control.lock()
 
     def touch(self, target: Array) -> Ticks:
         """Lean forward, bring the paw in square to the target, press, and draw back."""

@@ -245,6 +245,15 @@ def test_its_left_paw_presses_a_wall_button_and_nothing_else(height: float, side
     assert planar.distance(dog.place, ORIGIN) < 0.015
 
 
+def test_rearing_again_and_again_leaves_its_feet_in_place() -> None:
+    dog = Dog(wall=wall(BODY.touch_standoff))
+    feet = [dog.simulation.data.geom(f"dog/{leg}_foot").xpos for leg in LEGS]
+    start = np.array(feet)
+    for _ in range(4):
+        dog.do(Posture(True), Touch(PAW_TARGET), Posture(False))
+        assert np.array(feet) == pytest.approx(start, abs=0.025)
+
+
 @pytest.mark.parametrize("down", [False, True])
 @pytest.mark.parametrize("after", [2.4, 3.7, 5.1])
 def test_a_stop_in_mid_climb_ends_on_four_feet_and_it_can_go_on(after: float, down: bool) -> None:
