@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from sayso_core.world import World
 
 Picture = NDArray[np.uint8]
+STOREYS_M = 3.0
+"""A scene that is taller than this is seen from the side, so that its floors don't hide each other."""
 
 
 def overview(scene: World) -> mujoco.MjvCamera:
@@ -23,6 +25,8 @@ def overview(scene: World) -> mujoco.MjvCamera:
     camera.lookat[:] = (low + high) / 2 + (0, 0, 0.05 if tabletop else -(high[2] - low[2]) / 4)
     camera.distance = max(1.25, float(np.linalg.norm(high - low)) * 1.1 + (0.0 if tabletop else 1.5))
     camera.azimuth, camera.elevation = math.degrees(first.yaw) + (165 if tabletop else 60), -38
+    if high[2] - low[2] > STOREYS_M:
+        camera.lookat[2], camera.distance, camera.elevation = (low[2] + high[2]) / 2, camera.distance * 1.05, -14
     return camera
 
 
