@@ -10,7 +10,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from typing import Any, TypeVar
 
 import rclpy
-from rclpy.executors import ExternalShutdownException, ShutdownException, SingleThreadedExecutor
+from rclpy.exceptions import InvalidHandle
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
@@ -71,9 +72,15 @@ class _Pump(threading.Thread):
         self.error: BaseException | None = None
 
     def run(self) -> None:
-        with contextlib.suppress(ShutdownException, ExternalShutdownException):
-            while not self.closing:
+        while not self.closing:
+            try:
                 handler, _, _ = self.executor.wait_for_ready_callbacks()
+            except (InvalidHandle, AttributeError):  # The loop was half-way through making or destroying an entity.
+                time.sleep(0.001)
+            except Exception as error:  # A node that can't hear must end, not linger.
+                self.loop.call_soon_threadsafe(self._fail, error)
+                return
+            else:
                 self.loop.call_soon_threadsafe(self._handle, handler)
                 self.handled.acquire()
 
@@ -85,13 +92,16 @@ class _Pump(threading.Thread):
 
     def _handle(self, handler: Any) -> None:
         try:
-            if not self.closing:
-                handler()
-                if handler.done() and (error := handler.exception()) and self.owner:
-                    self.error = error
-                    self.owner.cancel()
+            handler()
+            if handler.done() and (error := handler.exception()):
+                self._fail(error)
         finally:
             self.handled.release()
+
+    def _fail(self, error: BaseException) -> None:
+        if self.owner and not self.closing:
+            self.error = error
+            self.owner.cancel()
 
 
 def to_asyncio(future: "Future[Any]") -> "asyncio.Future[Any]":

@@ -2,9 +2,9 @@
 
 Each command moves one of three cubes onto a plate or into a bowl. A tenth are stopped at a random moment, a tenth meet
 a slip or a theft, a tenth name an absent object, and one in fifty has a node killed or frozen under it. Outcomes are
-counted on the planner's event topic as well as by the caller, and the simulator judges each "done", unless it was itself
-killed. The scene is renewed every 25 commands, and after a fault. A node's memory growth is taken over the longest
-stretch that one process of it lived, leaving out that stretch's first 20 commands and the run's first tenth.
+counted on the planner's event topic as well as by the caller, and the simulator judges each "done", unless it was
+itself killed. The scene is renewed every 25 commands, and after a fault. A node's memory growth is taken over the
+longest stretch that one process of it lived, leaving out that stretch's first 20 commands and the run's first tenth.
 
 It doesn't cover the voice node, a language model, or robots other than the arms.
 """

@@ -2,9 +2,10 @@
 
 Whole processes are timed from outside, with warm disk caches, and each figure is a median. The scenes are homes drawn
 from the seed, with 10 and 100 loose objects, and the command fetches one of them. "Ready" is from starting `sayso up`
-with its default nodes until a typed question has been answered; the language model is left out of that and of the memory
-figure, which is the nodes' proportional set size once the speech model has loaded. Idle load is the CPU time of all those
-processes over ten quiet seconds, with the voice node listening to an audio topic that is silent, not to a sound card.
+with its default nodes until a typed question has been answered; the language model is left out of that and of the
+memory figure, which is the nodes' proportional set size once the speech model has loaded. Idle load is the CPU time of
+all those processes over ten quiet seconds, with the voice node listening to an audio topic that is silent, not to a
+sound card.
 """
 
 import argparse
