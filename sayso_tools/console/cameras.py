@@ -46,8 +46,10 @@ class Cameras:
         return self._pictures
 
     def close(self) -> None:
-        for subscription in self._subscriptions.values():
-            self._node.destroy_subscription(subscription)
+        """As a task of the executor's: it raises if a subscription is destroyed while it is preparing to wait."""
+        if executor := self._node.executor:
+            for subscription in self._subscriptions.values():
+                executor.create_task(self._node.destroy_subscription, subscription)
 
     def _discover(self) -> None:
         for topic, types in self._node.get_topic_names_and_types():

@@ -1,7 +1,6 @@
 """Joins a panel to the running system. The web console and the rqt panel each have one."""
 
 import time
-from collections.abc import Callable
 from typing import Any
 
 from rclpy.node import Node
@@ -21,25 +20,16 @@ NEEDED = {"planner": topics.EVENTS, "executor": topics.STATUS}
 
 
 class Link:
-    """Where ROS has a thread of its own, `deliver` runs a function on the thread that reads the panel."""
+    """Use it on the thread that runs the node's callbacks."""
 
-    def __init__(self, node: Node, deliver: Callable[[Callable[[], None]], None] = lambda work: work()) -> None:
+    def __init__(self, node: Node) -> None:
         self.panel = Panel()
-        self._node, self._deliver = node, deliver
-        others = {*node.subscriptions, *node.publishers}
+        self._node = node
         self._stop = StopState(node)
         self._text, self._operator = topics.TEXT.publisher(node), topics.OPERATOR.publisher(node)
         self._world_arrived = time.monotonic()
         for topic in SHOWN:
             self._follow(topic)
-        self._subscriptions, self._publishers = {*node.subscriptions} - others, {*node.publishers} - others
-
-    def close(self) -> None:
-        """Leave the node as it was: rqt's outlives its plugins."""
-        for subscription in self._subscriptions:
-            self._node.destroy_subscription(subscription)
-        for publisher in self._publishers:
-            self._node.destroy_publisher(publisher)
 
     def say(self, text: str) -> None:
         if self._text.get_subscription_count() and self._node.count_publishers(topics.EVENTS.name):
@@ -69,7 +59,6 @@ class Link:
         def receive(message: Any, info: Any) -> None:
             if topic is topics.WORLD:
                 self._world_arrived = time.monotonic()
-            published = info["source_timestamp"] / 1e9 or time.time()
-            self._deliver(lambda: self.panel.take(topic.name, message.data, published))
+            self.panel.take(topic.name, message.data, info["source_timestamp"] / 1e9 or time.time())
 
         topic.subscribe(self._node, receive)

@@ -1,4 +1,4 @@
-"""The rqt plugin: the panel's widget on rqt's own node."""
+"""The rqt plugin: puts the panel's widget in rqt's window."""
 
 from typing import Any
 

@@ -1,22 +1,25 @@
-"""The rqt panel's widget. rqt spins the node on a thread of its own; the panel is read and written only on Qt's."""
+"""The rqt panel's widget.
+
+It spins a node of its own from Qt's timer: rqt's shared, multi-threaded executor falls seconds behind a running plan.
+"""
 
 import time
 from collections.abc import Callable, Sequence
-from queue import SimpleQueue
+from contextlib import suppress
 
 from python_qt_binding.QtCore import Qt, QTimer
 from python_qt_binding.QtGui import QColor
 from python_qt_binding.QtWidgets import (
     QHBoxLayout,
-    QHeaderView,
     QLabel,
     QLineEdit,
     QPushButton,
-    QTreeWidget,
-    QTreeWidgetItem,
+    QTableWidget,
+    QTableWidgetItem,
     QVBoxLayout,
     QWidget,
 )
+from rclpy.executors import SingleThreadedExecutor, TimeoutException
 from rclpy.node import Node
 
 from sayso_tools.monitor.lines import COLORS, Tone
@@ -24,18 +27,23 @@ from sayso_tools.monitor.link import Link
 from sayso_tools.monitor.panel import StepRow
 
 REFRESH_MS = 100
+MAX_MESSAGES_A_REFRESH = 100
 STOP_STYLE = f"background: {COLORS['bad']}; color: white; font-size: 24pt; font-weight: bold; min-height: 64px"
 
 Row = tuple[Tone, tuple[str, ...]]
 
 
 class PanelWidget(QWidget):
-    def __init__(self, node: Node) -> None:
+    def __init__(self, host: Node) -> None:
+        """It joins the context and the namespace of `host`."""
         super().__init__()
         self.setObjectName("SaysoPanel")
         self.setWindowTitle("Sayso")
-        self._arrivals: SimpleQueue[Callable[[], None]] = SimpleQueue()
-        self._link = Link(node, self._arrivals.put)
+        name = f"sayso_panel_{time.time_ns() % 1_000_000_000}"
+        self._node = Node(name, context=host.context, namespace=host.get_namespace())
+        self._executor = SingleThreadedExecutor(context=host.context)
+        self._executor.add_node(self._node)
+        self._link = Link(self._node)
 
         self.stop = _button("STOP", self._link.stop)
         self.stop.setStyleSheet(STOP_STYLE)
@@ -55,8 +63,12 @@ class PanelWidget(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
-        while not self._arrivals.empty():
-            self._arrivals.get()()
+        if not self._node.context.ok():  # A signal ends rqt's ROS before its windows.
+            return
+        with suppress(TimeoutException):
+            for _ in range(MAX_MESSAGES_A_REFRESH):
+                handler, _, _ = self._executor.wait_for_ready_callbacks(timeout_sec=0)
+                handler()
         panel = self._link.panel
         rows = [row for plan in panel.plans for row in plan.rows.values()]
         current = next((index for index, row in enumerate(rows) if row.state != "done"), -1)
@@ -70,7 +82,8 @@ class PanelWidget(QWidget):
 
     def shut_down(self) -> None:
         self._timer.stop()
-        self._link.close()
+        self._executor.shutdown()
+        self._node.destroy_node()
 
     def _send(self) -> None:
         if text := self.command.text().strip():
@@ -89,31 +102,35 @@ class PanelWidget(QWidget):
         column.addLayout(typing)
 
 
-class _Table(QTreeWidget):
+class _Table(QTableWidget):
     """Rows of plain text, of which the last column wraps."""
 
     def __init__(self, headings: Sequence[str]) -> None:
-        super().__init__()
+        super().__init__(0, len(headings))
         self.rows: list[Row] = []
-        self.setHeaderLabels(headings)
-        self.setRootIsDecorated(False)
-        self.setWordWrap(True)
-        self.setStyleSheet("QTreeWidget { background: white }")  # The tones' colours need it under a dark theme too.
-        for column in range(len(headings) - 1):
-            self.header().setSectionResizeMode(column, QHeaderView.ResizeMode.ResizeToContents)
-        self.header().setSectionResizeMode(len(headings) - 1, QHeaderView.ResizeMode.Stretch)
+        self.setHorizontalHeaderLabels(headings)
+        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.setShowGrid(False)
+        self.setStyleSheet("QTableWidget { background: white }")  # The tones' colours need it under a dark theme too.
+        self.verticalHeader().hide()
+        self.horizontalHeader().setStretchLastSection(True)
+        self.horizontalHeader().sectionResized.connect(self.resizeRowsToContents)
 
     def fill(self, rows: list[Row], in_view: int) -> None:
         if rows == self.rows:
             return
-        self.rows, items = rows, [QTreeWidgetItem(list(cells)) for _, cells in rows]
-        for item, (tone, cells) in zip(items, rows, strict=True):
-            for column in range(len(cells)):
-                item.setForeground(column, QColor(COLORS[tone]))
-        self.clear()
-        self.addTopLevelItems(items)
-        if items:
-            self.scrollToItem(items[in_view])
+        self.rows = rows
+        self.setRowCount(len(rows))
+        for row, (tone, cells) in enumerate(rows):
+            for column, text in enumerate(cells):
+                item = QTableWidgetItem(text)
+                item.setForeground(QColor(COLORS[tone]))
+                self.setItem(row, column, item)
+        for column in range(self.columnCount() - 1):
+            self.resizeColumnToContents(column)
+        self.resizeRowsToContents()
+        if rows:
+            self.scrollToItem(self.item(in_view % len(rows), 0))
 
 
 def _step(row: StepRow) -> Row:

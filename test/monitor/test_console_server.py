@@ -9,7 +9,8 @@ from sensor_msgs.msg import Image
 from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus
 
-from sayso_tools.console.cameras import data_url
+from sayso_ros.loop import open_node, until
+from sayso_tools.console.cameras import Cameras, data_url
 from sayso_tools.console.server import serving
 
 
@@ -110,3 +111,20 @@ def test_a_port_that_is_taken_gives_way_to_a_free_one():
 def test_only_a_whole_colour_picture_is_shown(encoding, count, shown):
     image = Image(width=2, height=2, step=6, encoding=encoding, data=bytes(count))
     assert data_url(image).startswith("data:image/jpeg") == shown
+
+
+def test_a_camera_is_subscribed_to_only_while_it_is_shown():
+    async def main():
+        async with open_node("cameras", "lab") as node:
+            camera = node.create_publisher(Image, "top_cam/image_raw", 1)
+            node.create_timer(
+                0.02, lambda: camera.publish(Image(width=1, height=1, step=3, encoding="rgb8", data=b"abc"))
+            )
+            for _ in range(2):
+                cameras = Cameras(node)
+                assert await until(cameras.pictures, 60)
+                assert list(cameras.pictures()) == ["top_cam/image_raw"]
+                cameras.close()
+                assert await until(lambda: not camera.get_subscription_count(), 60)
+
+    asyncio.run(main())

@@ -80,7 +80,6 @@ def widget(client, monkeypatch):
         monkeypatch.setitem(sys.modules, f"python_qt_binding.{name}", module)
     application = module.QApplication([])
     widget = importlib.import_module("sayso_tools.rqt.widget").PanelWidget(client.node)
-    client.node.executor.wake()
     widget.show()
     yield widget
     widget.shut_down()
