@@ -16,5 +16,6 @@ model:
 
 embedded:
   repository: HuggingFaceTB/SmolLM2-1.7B-Instruct
+  embeddings: Xenova/all-MiniLM-L6-v2
   threads: 0                # 0: one for each core, up to 8
   context_tokens: 4096

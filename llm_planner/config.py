@@ -17,6 +17,7 @@ class ModelConfig:
 @dataclass(frozen=True)
 class EmbeddedConfig:
     repository: str
+    embeddings: str
     threads: int
     context_tokens: int
 

@@ -100,6 +100,14 @@ akin:
 nouns: [cylinder, tray, vase, candle, clock, wallet, umbrella, sponge, soap, toothbrush, comb, kettle, plant, bag, bed,
         door, window, mirror, toilet, microwave, dishwasher, kitchen, bedroom, office, garage, camera, radio, can]
 
+# Words that tell of a need, and the things that meet it.
+needs:
+  - {words: [thirsty, thirst, parched], met_by: [drink]}
+  - {words: [hungry, hunger, starving, eat], met_by: [food]}
+  - {words: [spill, spilled, spilt, wipe, mess, clean], met_by: [sponge, cloth, towel, napkin, tissue]}
+  - {words: [write, sign], met_by: [pen, pencil, marker]}
+  - {words: [cut], met_by: [scissors, knife]}
+
 # What a thing comes in: a "bar of soap" and a "soap bar" are both soap.
 portions: [bottle, can, box, bag, bar, roll, jar, carton, pack, packet, tube, tin, glass, cup, mug, bowl, piece, slice,
            loaf, set, pair, bunch]

@@ -74,6 +74,7 @@ class Lexicon:
         data = yaml.load((share_dir() / "resource" / "lexicon.yaml").read_bytes(), yaml.CSafeLoader)
         self._synonyms = {"".join(_plain(other)): _plain(group[0]) for group in data["synonyms"] for other in group}
         self.portions, self.parts, self.qualities = (frozenset(data[key]) for key in ("portions", "parts", "qualities"))
+        self.needs = {word: need["met_by"] for need in data["needs"] for word in need["words"]}
         self.collective = frozenset(data["collective"])
         self._parents: dict[Words, list[Words]] = {}
         for category, members in data["categories"].items():

@@ -27,9 +27,10 @@ class Grade(IntEnum):
     AKIN = 2
     PARTLY = 3
     QUALIFIED = 4
-    KIND = 5
-    LABEL = 6
-    NAME = 7
+    MISSPELT = 5
+    KIND = 6
+    LABEL = 7
+    NAME = 8
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,8 @@ def _grade(said: Words, label: Words, own: set[str], fixed: bool) -> Grade:
             return Grade.KIND
     if set(said) <= own:
         return Grade.PARTLY if label[0] not in COLORS else Grade.NONE
+    if len(said) == len(label) > 1 and set(said) & own and all(map(_same_or_slip, said, label)):
+        return Grade.MISSPELT
     if said[-1] in heads or core[-1] in heads:
         return (
             Grade.QUALIFIED if fixed or not _contradicts(set(said) - own, set(label[:-1]) - set(said)) else Grade.NONE
@@ -141,6 +144,10 @@ def _grade(said: Words, label: Words, own: set[str], fixed: bool) -> Grade:
     if said[-1:] not in words.nouns and sounds_like(said[-1], label[-1]):
         return Grade.SOUND
     return Grade.NONE
+
+
+def _same_or_slip(heard: str, word: str) -> bool:
+    return heard == word or ((heard,) not in lexicon().nouns and sounds_like(heard, word))
 
 
 def _contradicts(said: set[str], label: set[str]) -> bool:

@@ -7,7 +7,7 @@ from itertools import takewhile
 from llm_planner.grounding.lexicon import canonical, digits, lexicon
 from llm_planner.grounding.matching import Grade, fit, names_nothing
 from llm_planner.grounding.selection import Selector
-from llm_planner.phrasebook.nouns import FUNCTION_WORDS
+from llm_planner.phrasebook.nouns import FUNCTION_WORDS, verb
 from llm_planner.phrasebook.words import COMMA, NUMBERS, split
 from sayso_core.world import Thing
 
@@ -60,23 +60,35 @@ def mentions(selector: Selector, text: str) -> list[Mention]:
         if all(set(mention.span).isdisjoint(other.span) for other in found):
             found.append(mention)
     starts = {mention.span.start for mention in found if mention.things}
-    heads = [mention for mention in found if mention.span.stop not in starts]  # Not the "desk" of "desk drawer".
+    heads = [mention for mention in found if not _only_qualifies(mention, words, starts)]
     return sorted(heads, key=lambda mention: mention.span.start)
 
 
-def strange_nouns(words: list[str], found: list[Mention]) -> set[str]:
-    """Whether a "thing" or a "place" is spoken of by a phrase in which nothing here is mentioned."""
+def strange_nouns(words: list[str], found: list[Mention]) -> list[tuple[str, str]]:
+    """The noun phrases in which nothing here is mentioned, each with its role."""
     mentioned = {index for mention in found for index in mention.span if mention.things or mention.role == "thing"}
-    roles = set()
-    for start in (
-        index + 1
-        for index, word in enumerate(words)
-        if word in {*_DETERMINERS, *_ROLES, "me"} - {"to"} or digits(word).isdigit()
-    ):
+    openers = {*_DETERMINERS, *_ROLES, "me"} - {"to"}
+    strange = []
+    for start in (index + 1 for index, word in enumerate(words) if word in openers or digits(word).isdigit()):
         phrase = list(takewhile(lambda word: word == "of" or word not in {*FUNCTION_WORDS, COMMA}, words[start:]))
-        if phrase and mentioned.isdisjoint(range(start, start + len(phrase))) and not names_nothing(" ".join(phrase)):
-            roles.add(_role(words, start))
-    return roles
+        noun = " ".join(phrase)
+        if (
+            phrase
+            and mentioned.isdisjoint(range(start, start + len(phrase)))
+            and not (names_nothing(noun) or phrase[0].endswith("thing"))
+        ):
+            strange.append((noun, _role(words, start)))
+    return strange
+
+
+def _only_qualifies(mention: Mention, words: list[str], starts: set[int]) -> bool:
+    """Whether it is the "desk" of "desk drawer", or the "kitchen" of "kitchen island"."""
+    following = mention.span.stop
+    is_room = any(thing.kind == "room" for thing in mention.things)
+    ends = (
+        following == len(words) or words[following] in {*FUNCTION_WORDS, COMMA, "can"} or verb(words, following).status
+    )
+    return following in starts or (is_room and not ends)
 
 
 def _role(words: list[str], start: int) -> str:

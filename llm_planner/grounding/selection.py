@@ -68,7 +68,7 @@ class Selector:
             found.sort(
                 key=lambda thing: (not suits(thing), self._buried(thing), planar.distance(thing.position, robot))
             )
-            return found[: description.count or 1]
+            return found[: description.count or self._unnumbered(description, found)]
         for prefers in (self._in_focus_place, suits):
             found = [thing for thing in found if prefers(thing)] or found
         if len(found) > 1:
@@ -277,6 +277,14 @@ class Selector:
         """After "go to the kitchen", "the cup" is the one there."""
         place = self.everything.get(self.focus.place)
         return place is not None and self.has_gone_to_focus() and spatial.is_on(self.world, thing, place)
+
+    def _unnumbered(self, description: Description, found: Sequence[Thing]) -> int:
+        """How many "some" or "a pair of" is. Of things that are plural anyway, as scissors are, it is one."""
+        vague = is_plural(description.noun) or description.noun.startswith(("pair of", "bunch of", "few ", "couple "))
+        if not vague or len(found) == 1 or is_plural(found[0].kind):
+            return 1
+        self._doubt(description)
+        return 2
 
     def _buried(self, thing: Thing) -> bool:
         return not thing.fixed and bool(self.world.resting_on(thing.name))

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from llm_planner.config import config
+from llm_planner.models import likeness
 from llm_planner.models.endpoint import Endpoint, ModelError
 from sayso_core.storage import cache_dir
 
@@ -73,6 +74,7 @@ def is_prepared(model: str = "") -> bool:
 
 def prepare(model: str = "") -> None:
     """Download and convert the model, and have it read its fixed prompt. Raises SaysoError."""
+    likeness.files()
     server(model).ready.result()
     shut_down()
 

@@ -69,6 +69,8 @@ def _transitive(words: str, out_of: object, parsed: list[Chain], ending: str | N
             return []
         case "lower" | "return":
             return placed or _each(parsed, Put, place=Relation(kind="back") if do == "return" else None)
+        case "throw":  # Only into something, and then it is put there.
+            return placed if any(link.kind in ("in", "into") for link in parsed[-1].links) else []
         case "push":
             return [changed(steps, push=True) for steps in placed] + _each(parsed, Handle, do="press")
         case "line":
@@ -114,7 +116,11 @@ _whole_phrases = alt(
 command = alt(
     _whole_phrases.map(lambda step: [(step,)]),
     some(seq(say(f"{VERBS['fetch']}|grab|find") >> _me, chains).combine(_given)),
-    some(seq(say("give|hand|bring|pass") >> phrase, unless(relation) >> chains).combine(_given)),
+    some(
+        seq(
+            say("give|hand|bring|pass") >> peek(say("the|my") | known("nouns")) >> phrase, unless(relation) >> chains
+        ).combine(_given)
+    ),
     seq(say(VERBS["swap"]) >> chains, say("with|for") >> chains).combine(lambda a, b: _each(a + b, Handle, do="swap")),
     unless(say("take the lift|take the elevator"))
     >> some(seq(say("|".join(_MEANINGS)), _out_of, chains, _ending.optional()).combine(_transitive)),

@@ -9,7 +9,7 @@ VERBS = {
     "remove": "remove|take out|take off|take away|unstack",
     "deliver": "deliver",
     "push": "push|shove|slide|nudge",
-    "discard": "throw away|throw out|toss out|discard|dispose of|get rid of",
+    "discard": "throw away|throw out|toss out|discard|recycle|dispose of|get rid of",
     "find": "find|look for|search for|search|locate",
     "press": "press|ring|tap",
     "turn_on": "turn on|switch on",
@@ -19,8 +19,9 @@ VERBS = {
     "swap": "swap|exchange|switch|swap the places of|swap the positions of",
     "line": "line up|arrange|line",
     "clear": "clear|empty",
-    "go": "go|come|walk|drive|head|navigate|travel|climb|step|ride|go back|come back|enter|approach|visit",
-    "other": "throw|toss|turn|wait|say|repeat|remember|forget|close|stand|sit|park|let go|avoid|keep|stay|use|run|tell",
+    "go": "go|come|walk|drive|head|navigate|travel|climb|step|ride|go back|come back|enter|approach|reach|visit",
+    "throw": "throw|toss|chuck|dump",
+    "other": "turn|wait|say|repeat|remember|forget|close|stand|sit|park|let go|avoid|keep|stay|use|run|tell",
 }
 SKILLS = {
     "go_home": "go home|return home|go to the home position|park|park the arms|park your arms",

@@ -11,6 +11,7 @@ from functools import cache
 from llm_planner.grounding.vocabulary import vocabulary
 from llm_planner.models.chat import Chat
 from llm_planner.models.endpoint import ModelError
+from llm_planner.models.likeness import likeness
 from llm_planner.phrasebook.sentences import parse
 from llm_planner.request import Refusal, Request
 from llm_planner.schemes.base import Situation
@@ -22,7 +23,7 @@ _REFUSALS = {"cannot": Refusal(why="no_skill"), "nothing": Refusal(why="no_reque
 
 
 async def interpret(chat: Chat, situation: Situation) -> Sequence[Request]:
-    offer = await asyncio.to_thread(Offer, situation)
+    offer = await asyncio.to_thread(Offer, situation, likeness)
     hint = f"Here: {', '.join(offer.hints)}\n" if offer.hints else ""
     prompt = f"{fixed_prompt()}Said: {situation.one_line}\n{hint}Order:"
     reply = await chat.complete(prompt, grammar=offer.grammar(list(_REFUSALS)), max_tokens=MAX_REPLY_TOKENS)

@@ -14,6 +14,10 @@ from llm_planner.schemes.terse_grammar import Offer
 SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
+def scripted_likeness(phrase, names):
+    return [0.7 if (phrase, name) == ("mitten", "glove") else 0.2 for name in names]
+
+
 @pytest.mark.parametrize(
     ("text", "offered", "withheld"),
     [
@@ -25,11 +29,15 @@ SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
         ("whisk 2 mugs from the sofa into the pantry", ['"2 "', '"pantry"'], ['"3 "', "pear"]),
         ("I want something to wear", ['"glove"', '"bring me "'], ['"put "']),
         ("be a dear and get me a banana", [], ["pear", "bring me", "pick up"]),
+        ("get me a xylophone", ['"cannot"'], ["pear", "glove"]),
+        ("get me the mitten", ['"glove"'], ["pear"]),
+        ("I am hungry", ['"pear"', '"bring me "'], ["glove", "cola"]),
         ("what a comfortable sofa", [], ['"put "', "go to", "bring me"]),
     ],
 )
 def test_it_is_offered_only_what_the_command_gives_grounds_for(talk, text, offered, withheld):
-    grammar = Offer(Situation(text, Selector(talk("flat").start, Memory(), Focus()))).grammar(["cannot"])
+    situation = Situation(text, Selector(talk("flat").start, Memory(), Focus()))
+    grammar = Offer(situation, scripted_likeness).grammar(["cannot"])
     assert [word for word in offered if word not in grammar] == []
     assert [word for word in withheld if word in grammar] == []
 
