@@ -32,7 +32,8 @@ hearing:
   # A sentence made of nothing but these, and of `stop_fillers`, stops every robot.
   stop_phrases: [stop, halt, holt, hold, freeze, abort, cancel, whoa, woah, wait, hold on, hold it, hold still, stand still,
                  don't move, do not move, enough, emergency]
-  stop_fillers: [hey, "no", oh, ok, okay, please, now, right, there, it, that, that's, everything, moving, robot, all]
+  stop_fillers: [hey, "no", oh, ok, okay, please, now, right, there, it, that, that's, everything, moving, robot, all,
+                 i said, the arm, the arms]
 
 spotter:                # listens for the word "stop" alone, even through noise and other voices
   threshold: 0.9        # lower catches more stops, and makes more false ones; 1 turns it off

@@ -38,7 +38,7 @@ def level_db(audio: Audio) -> float:
 
 
 def from_pcm(samples: NDArray[np.int16]) -> Audio:
-    return samples.astype(np.float32) / FULL_SCALE
+    return (samples / FULL_SCALE).astype(np.float32)
 
 
 def to_pcm(audio: Audio) -> NDArray[np.int16]:
@@ -94,7 +94,7 @@ def read_audio(path: Path, max_s: float) -> Audio:
     audio = join(pieces)
     if not np.isfinite(audio).all():
         raise BadInput(f"{path}: some samples are NaN or infinite")
-    return audio / np.abs(audio).max(initial=1.0)
+    return audio / np.float32(np.abs(audio).max(initial=1.0))
 
 
 def write_flac(path: Path, audio: Audio) -> None:

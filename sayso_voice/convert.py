@@ -43,7 +43,8 @@ def convert(checkpoint: Path, destination: Path, encoder_layers: int | None = No
     spec.validate()
     spec.optimize(quantization="int8")
     spec.save(str(destination))
-    shutil.copyfile(checkpoint / "tokenizer.json", destination / "tokenizer.json")
+    for name in ("tokenizer.json", "preprocessor_config.json"):
+        shutil.copyfile(checkpoint / name, destination / name)
 
 
 def _tokens(tokenizer_file: Path, count: int) -> list[str]:

@@ -26,6 +26,6 @@ def shared_recognizer(settings: VoiceSettings) -> Recognizer:
 
 def names_in(world: World) -> list[str]:
     """What people may call the things in a world, for recognition to expect."""
-    things, others = world.objects.values(), [*world.rooms.values(), *world.robots.values()]
-    aliases = [alias for named in (*things, *others) for alias in named.aliases]
-    return [*world.objects, *world.rooms, *aliases, *(thing.kind for thing in things), *world.robots]
+    names = [*world.objects, *world.rooms]
+    aliases = [alias for name in (*names, *world.robots) for alias in world.find(name).aliases]
+    return [*names, *aliases, *(thing.kind for thing in world.objects.values()), *world.robots]

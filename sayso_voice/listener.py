@@ -54,7 +54,7 @@ class Listener:
 
     @property
     def someone_is_speaking(self) -> bool:
-        return self._gate.in_utterance
+        return self._gate.in_utterance or self.button_down
 
     def expect(self, names: Sequence[str]) -> None:
         self._attention.names = names

@@ -7,7 +7,13 @@ from sayso_core.downloads import download
 from sayso_core.storage import cache_dir
 from sayso_voice.settings import VoiceSettings, voice_settings
 
-CHECKPOINT_FILES = ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")
+CHECKPOINT_FILES = (
+    "config.json",
+    "generation_config.json",
+    "preprocessor_config.json",
+    "tokenizer.json",
+    "model.safetensors",
+)
 CONVERSION_VERSION = 1
 STOP_WORD_ENCODER = ("base", 4)  # the size and the layers on whose output resource/stop_word.npz was trained
 

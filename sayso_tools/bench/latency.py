@@ -10,7 +10,8 @@ clock starts at its last audible sound. It stops when the simulator, at its natu
              its plan is refused, its clock stops as soon as the plan is written, which favours it.
 
 Stock Whisper is `openai-whisper` where that is installed, and otherwise `faster-whisper`; the report names it.
-All three get the same recordings. A microphone's own delay is not included. Run it on an idle machine.
+All three get the same recordings. An episode in which Sayso doesn't respond is listed, and left out of both means.
+A microphone's own delay is not included. Run it on an idle machine.
 """
 
 import argparse
@@ -44,6 +45,7 @@ SCENE, TARGET = "tabletop", "plate"
 THINGS = ("red_cube", "green_cube", "blue_cube", "yellow_cube", "apple")
 WARM_UP = "Where might one hope to come across a banana?"
 PATIENCE_S = 30.0
+RESPONSES = {"plain": ("moving",), "model": ("moving", "question")}
 TIMES_SOONER = {"plain": 8.0, "model": 3.0}
 
 Stages = dict[str, float]
@@ -93,8 +95,8 @@ def _time_sayso(
             timeline.bring_to_rest()
             client.load(scene)
             ended = live.speak(command.audio, timeline.send)
-            response = timeline.wait(["moving", "question"], ended, PATIENCE_S)
-            responded = response is not None and (response.what == "moving" or name == "model")
+            response = timeline.wait(["moving", "question", "refusal"], ended, PATIENCE_S)
+            responded = response is not None and response.what in RESPONSES[name]
             report.count(f"{name}: " + ("moved" if name == "plain" else "moved or read back"), responded)
             if response is None or not responded:
                 said = [moment.text for moment in timeline.since(ended, "text", "question")]
@@ -137,6 +139,8 @@ def _time_textbook(settings: Settings, scene: World, commands: list[Command], re
                 timeline.bring_to_rest()
     finally:
         embedded.shut_down()
+    report.figure("textbook: prompt tokens not in the cache", fmean(writer.uncached_tokens[1:]))
+    report.figure("textbook: tokens written", fmean(writer.written_tokens[1:]))
     return _summarise("textbook", timed, report)
 
 

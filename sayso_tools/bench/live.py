@@ -41,8 +41,8 @@ class Timeline:
         self._client = client
         self.moments: list[Moment] = []
         client.follow(topics.TEXT, lambda text: self.note("text", text))
-        client.follow(topics.SEQUENCE, lambda text: self.note("plan", text))
-        client.follow(topics.QUESTION, lambda text: text and self.note("question", text))
+        client.follow(topics.SEQUENCE, lambda text: self.note("refusal" if text == "[]" else "plan", text))
+        client.follow(topics.QUESTION, lambda text: self.note("question", text) if text else None)
         client.follow(STATE, lambda text: self.note(text))
         client.follow(topics.MOTION, self._note_motion)
         self._audio = client.call(self._connect())

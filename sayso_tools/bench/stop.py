@@ -36,7 +36,6 @@ from sayso_core.scene import build_scene
 from sayso_core.wire import from_json
 from sayso_core.world import World
 from sayso_ros import topics
-from sayso_ros.loop import to_asyncio, until
 from sayso_tools import options
 from sayso_tools.bench import bystanders, live, sounds
 from sayso_tools.bench.report import Report
@@ -67,7 +66,7 @@ SCENE = {
     }
 }
 PLAN = [
-    Step("move_to_point", {"target": [0.42, 0.45, 0.08], "arm": "left"}, robot="arms", after=()),
+    Step("move_to_point", {"target": [0.3, 0.05, 0.05], "arm": "left"}, robot="arms", after=()),
     Step("walk_to_position", {"target_position": [3, 2, 0]}, robot="dog", after=()),
     Step("navigate_to_pose", {"x": 3, "y": -2, "yaw_degrees": 0}, robot="carrier", after=()),
 ]
@@ -142,10 +141,10 @@ class _Trials:
     def __init__(self, client: Client, report: Report) -> None:
         self._client, self._report, self._scene = client, report, build_scene(SCENE)
         self._timeline = live.Timeline(client)
-        self._service = client.call(self._connect())
         self.distances: dict[str, list[float]] = {}
         client.follow(topics.TRUTH, lambda text: self._timeline.note("truth", text))
         self._timeline.wait_until_listening()
+        self._timeline.bring_to_rest()  # which also finds the service
 
     def run(self, name: str, after_s: float, word: Audio | None) -> float:
         """Seconds until the last driver braked. A stop that is missed counts as PATIENCE_S."""
@@ -174,14 +173,9 @@ class _Trials:
             self.distances.setdefault(f"{name}: furthest travel after it, {robot}", []).append(travelled)
         return brakes[-1].time - told
 
-    async def _connect(self) -> Any:
-        service = self._client.node.create_client(Trigger, topics.STOP_SERVICE)
-        await until(service.service_is_ready, self._client.patience)
-        return service
-
     async def _call(self) -> float:
         called = time.time()
-        await asyncio.wait_for(to_asyncio(self._service.call_async(Trigger.Request())), PATIENCE_S)
+        await self._client.request(Trigger, topics.STOP_SERVICE, Trigger.Request(), PATIENCE_S)
         return called
 
 

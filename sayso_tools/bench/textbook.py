@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from faster_whisper import WhisperModel
 
@@ -46,7 +47,9 @@ class PlanWriter:
     """The planner's model, given a short prompt whose fixed part is read once, ahead of time."""
 
     def __init__(self, settings: Settings, world: World) -> None:
-        self._chat = Interpreter(settings).chat()
+        self.uncached_tokens: list[int] = []
+        self.written_tokens: list[int] = []
+        self._chat = Interpreter(settings).chat(self._count)
         self._messages = [{"role": "system", "content": INSTRUCTIONS.format(objects=", ".join(world.objects))}]
         for command, moves in EXAMPLES.items():
             self._messages += [
@@ -59,8 +62,14 @@ class PlanWriter:
         messages = [*self._messages, {"role": "user", "content": command}]
         return asyncio.run(self._chat.complete(messages, max_tokens=max_tokens)).text
 
+    def _count(self, call: dict[str, Any]) -> None:
+        usage = call["tokens"] or {}
+        cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens", 0)
+        self.uncached_tokens.append(usage.get("prompt_tokens", 0) - cached)
+        self.written_tokens.append(usage.get("completion_tokens", 0))
 
-def steps_for(moves: list[tuple[str, str]]) -> list[dict[str, object]]:
+
+def steps_for(moves: list[tuple[str, str]]) -> list[dict[str, Any]]:
     return [
         step
         for name, target in moves

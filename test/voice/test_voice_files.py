@@ -6,6 +6,7 @@ import pytest
 
 from sayso_core.errors import BadInput
 from sayso_kinematics.resources import share_dir
+from sayso_tools import cli
 from sayso_tools.bench import sounds
 from sayso_voice import convert, models
 from sayso_voice.audio import RATE_HZ, Resampler, join, read_audio, resample, seconds, silence, write_flac
@@ -44,6 +45,13 @@ def test_files_are_heard_as_people_record_them(tmp_path, name, codec, rate_hz, c
     audio = resample(read_audio(RECORDING, 10), RATE_HZ, rate_hz)
     path = save(tmp_path / name, [*[audio * 0] * (channels - 1), audio], codec, rate_hz)
     assert hear_file(path, ["red_cube", "plate"]) == Transcript(SENTENCE, sure=True)
+
+
+def test_transcribe_prints_a_line_for_each_file(tmp_path, capsys):
+    write_flac(tmp_path / "silence.flac", silence(1))
+    assert cli.main(["transcribe", str(tmp_path / "silence.flac"), str(RECORDING)]) == 0
+    assert capsys.readouterr().out == f"\n{SENTENCE}\n"
+    assert cli.main(["transcribe", str(tmp_path / "absent.wav")]) == 2
 
 
 def test_openai_whisper_hears_the_same():
