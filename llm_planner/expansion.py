@@ -9,14 +9,15 @@ from sayso_core.errors import Infeasible
 
 def expanded(task: Task, routines: Mapping[str, Task]) -> Task:
     """Raises Infeasible for an unknown routine, or too many steps."""
-    avoid = list(task.avoid)
-    steps = _written_out(task.steps, routines, avoid)
+    used = [task]
+    steps = _written_out(task.steps, routines, used)
     if _size(steps) > config().max_jobs:
         raise Infeasible(f"that takes more than my limit of {config().max_jobs} steps")
-    return task.but(steps=steps, avoid=tuple(avoid), instead=False)
+    avoid = tuple(description for each in used for description in each.avoid)
+    return task.but(steps=steps, avoid=avoid, instead=False, tentative=any(each.tentative for each in used))
 
 
-def _written_out(steps: Sequence[Step], routines: Mapping[str, Task], avoid: list[Description]) -> tuple[Step, ...]:
+def _written_out(steps: Sequence[Step], routines: Mapping[str, Task], used: list[Task]) -> tuple[Step, ...]:
     written: list[Step] = []
     for step in steps:
         last = written[-1] if written else None
@@ -24,12 +25,12 @@ def _written_out(steps: Sequence[Step], routines: Mapping[str, Task], avoid: lis
             if step.name not in routines:
                 raise Infeasible(f'I know no routine "{step.name}"' if step.name else "there is nothing to do again")
             written += routines[step.name].steps
-            avoid += routines[step.name].avoid
+            used.append(routines[step.name])
         elif isinstance(step, If):
-            then, otherwise = _written_out(step.then, routines, avoid), _written_out(_contrasted(step), routines, avoid)
+            then, otherwise = _written_out(step.then, routines, used), _written_out(_contrasted(step), routines, used)
             written.append(step.but(condition=_anticipated(step), then=then, otherwise=otherwise))
         elif isinstance(step, Repeat):
-            written.append(step.but(steps=_written_out(step.steps, routines, avoid)))
+            written.append(step.but(steps=_written_out(step.steps, routines, used)))
         elif isinstance(last, Handle) and last.do in _PREPARATORY and isinstance(step, Act) and _moves_on(step, last):
             agent = {"robot": step.robot or last.robot, "arm": step.arm or last.arm, "together": last.together}
             written[-1] = step.but(things=_definite(last), **agent)

@@ -164,7 +164,7 @@ class Task(Part):
     steps: tuple[Step, ...] = Field(default=(), max_length=MAX_STEPS)
     avoid: tuple[Description, ...] = Field(default=(), description="Things that must not be touched.")
     instead: bool = Field(default=False, description="It replaces the task that is running.")
-    tentative: bool = Field(default=False, description="It may be only a question about how; it is then offered.")
+    tentative: bool = Field(default=False, description="It may not be what was meant, so it is read back.")
 
 
 class Question(Part):

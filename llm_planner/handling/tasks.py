@@ -23,6 +23,8 @@ async def take_on(turn: Turn, readings: Sequence[Request]) -> Outcome | Sequence
     """The outcome; or, where the model was asked after all and found no task in the words, what it did find."""
     await make_way(turn, readings[0])
     async with turn.desk.queue:
+        if isinstance(readings[0], Task) and readings[0].steps:
+            turn.dialogue.unfinished = None
         reading = await read(turn, readings)
         if not (reading.is_exact or turn.model_asked or isinstance(reading.trouble, Unsafe)):
             reading = await reheard(turn) or reading
@@ -82,7 +84,7 @@ async def resume(turn: Turn, errand: Errand, agreed: object = None) -> Outcome:
 async def _carry_out(turn: Turn, reading: Reading, agreed: object = None) -> Outcome:
     errand, preview = reading.errand, reading.preview
     if errand.request.steps:
-        turn.dialogue.last_task = errand.request
+        turn.dialogue.last_task = errand.request.but(tentative=errand.request.tentative or turn.unsure)
     if isinstance(reading.trouble, Ambiguous):
         return turn.ask(Pending(which(reading.trouble), choosing=(errand, reading.trouble), unsure=turn.unsure))
     if reading.trouble or preview is None:
@@ -105,7 +107,7 @@ async def _carry_out(turn: Turn, reading: Reading, agreed: object = None) -> Out
 async def _run(turn: Turn, errand: Errand, preview: Preview) -> Outcome:
     desk, dialogue = turn.desk, turn.dialogue
     errand.agenda, errand.accepted = list(preview.agenda), errand.accepted | preview.doubts
-    errand.request = errand.request.but(tentative=False)
+    dialogue.last_task = errand.request = errand.request.but(tentative=False)
     turn.errand, turn.unsure, desk.doing = errand, False, preview.words
     desk.interpreter.drop_draft()
     done_before = len(errand.finished)
@@ -117,8 +119,7 @@ async def _run(turn: Turn, errand: Errand, preview: Preview) -> Outcome:
         return await _carry_out(turn, await best_reading([errand], desk.robots.world))
     finally:
         desk.doing = ""
-        if turn.work.started or not errand.agenda:
-            dialogue.focus, dialogue.unfinished = errand.focus, errand if errand.agenda else None
+        dialogue.focus, dialogue.unfinished = errand.focus, errand if errand.agenda else None
         dialogue.untouchable -= {name for job in errand.finished[done_before:] if job.goals for name in job.things}
     return turn.end("done", answers.report(desk.robots.world, errand.finished, moved=bool(turn.work.started)))
 

@@ -28,7 +28,7 @@ from pathlib import Path
 from typing import Any
 
 from llm_planner.planner import Planner
-from llm_planner.ports import Command, Rehearsal, Settings
+from llm_planner.ports import Command, Emit, Rehearsal, Settings
 from sayso_core.reports import Event, Outcome
 from sayso_core.scene import build_scene
 from sayso_core.world import World
@@ -113,7 +113,7 @@ def _sample(cases: list[Case], args: argparse.Namespace) -> list[Case]:
 
 def _measure(report: Report, setup: str, file: str, case: Case, settings: Settings, errors: Counter[str]) -> None:
     events: list[Event] = []
-    outcome, after = asyncio.run(_plan(case.text, case.world, settings, events))
+    outcome, after = asyncio.run(_plan(case.text, case.world, settings, events.append))
     right = is_right(case, outcome, after)
     errors.update(error_kind(event.data["rejected"]) for event in events if "rejected" in event.data)
     default, name = setup == "default", f"{setup}: right in {file}"
@@ -132,9 +132,9 @@ def _measure(report: Report, setup: str, file: str, case: Case, settings: Settin
         report.fail(name, f"{case.id} {case.text!r}: {outcome.outcome}: {' '.join(outcome.said)}")
 
 
-async def _plan(text: str, world: World, settings: Settings, events: list[Event]) -> tuple[Outcome, World]:
+async def _plan(text: str, world: World, settings: Settings, emit: Emit) -> tuple[Outcome, World]:
     robots = Rehearsal(world)
-    with closing(Planner(robots, settings, events.append, None)) as planner:
+    with closing(Planner(robots, settings, emit, None)) as planner:
         try:
             outcome = await asyncio.wait_for(planner.handle(Command(text, accept_read_back=True)), CASE_SECONDS)
         except TimeoutError:
@@ -163,6 +163,11 @@ def _planning_ms(count: int, rng: random.Random) -> float:
     world = build_scene({"robots": robots, "rooms": {room: {} for room in rooms}, "objects": objects})
     box = rng.choice(list(boxes))
     text = f"Put {box} on {rng.choice([table for table in tables if table != boxes[box]])}".replace("_", " ")
-    began = time.process_time()
-    outcome, _ = asyncio.run(_plan(text, world, Settings(model="none"), []))
-    return (time.process_time() - began) * 1000 if outcome.outcome == "done" else float("inf")
+    began, planned = time.process_time(), [math.inf]
+
+    def note(event: Event) -> None:
+        if event.kind == "plan":
+            planned.append(time.process_time())
+
+    asyncio.run(_plan(text, world, Settings(model="none"), note))
+    return (min(planned) - began) * 1000

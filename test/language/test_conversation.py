@@ -153,3 +153,12 @@ def test_memory_that_cannot_be_read_is_reported_and_kept(talk, tmp_path, content
     talking = talk(home=tmp_path)
     assert str(path) in talking.say("call the lemon Bob").said[0]
     assert (path.read_text(), talking.say("stop").outcome) == (content, "stopped")
+
+
+@pytest.mark.parametrize(
+    "later", [["no", "do that again"], ["no, the red cube"], ["remember this as tidy up", "tidy up"]]
+)
+def test_what_was_never_agreed_to_is_read_back_however_it_comes_up_again(talk, later):
+    talking = talk()
+    talking.say("put the green cube on the plate", unsure=True)
+    assert (talking.say(*later).outcome, talking.moved) == ("asked", {})
