@@ -63,4 +63,4 @@
 
 /**/link:
   ros__parameters:
-    link_timeout: 0.25
+    link_timeout: 0.2

@@ -17,14 +17,18 @@ from std_msgs.msg import String
 from sayso_ros.loop import run_node
 from sayso_ros.parameters import declare
 from sayso_ros.stop import StopState
+from sayso_ros.topics import PERISH_S
+from sayso_ros.world_feed import STALE_AFTER_S
 
 TOPIC = "link/beats"
 BEAT_S = 0.04
+VOID_S = STALE_AFTER_S + PERISH_S
+"""For this long after a loss, the other side may still make a plan, and the network deliver it. It is kept void."""
 
 
 @dataclass(frozen=True)
 class Parameters:
-    link_timeout: Annotated[float, Field(gt=2 * BEAT_S)] = 0.25
+    link_timeout: Annotated[float, Field(gt=2 * BEAT_S)] = 0.2
     """Seconds of silence from another computer after which the robots are stopped."""
 
 
@@ -47,8 +51,10 @@ async def serve(node: Node) -> None:
             silence[peer] += elapsed
             if silence[peer] > timeout:
                 stop.stop()
+                if silence[peer] - elapsed <= timeout:
+                    node.get_logger().warning(f"Lost contact with {peer}, so the robots were stopped.")
+            if silence[peer] > timeout + VOID_S:
                 del silence[peer]
-                node.get_logger().warning(f"Lost contact with {peer}, so the robots were stopped.")
 
 
 def main() -> None:

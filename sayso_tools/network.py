@@ -6,6 +6,7 @@ import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib.metadata import version
+from pathlib import Path
 from typing import Literal
 
 from sayso_core.errors import SaysoError
@@ -38,29 +39,30 @@ def joined(network: Network = "private") -> Iterator[None]:
 
 def loopback_settings() -> dict[str, str]:
     """Environment variables that keep the user's domain on this machine."""
-    if os.environ.get(PROFILE_VARIABLE) == _profile("private"):
+    if os.environ.get(PROFILE_VARIABLE) == str(_profile("private")):
         return {}
     if not (os.environ.get("RMW_IMPLEMENTATION") or FAST_DDS).startswith("rmw_fastrtps"):
         return {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""}
-    return _profile_settings("loopback")
+    return profile_settings(_profile("loopback"))
 
 
 def _private_settings(domain: int) -> dict[str, str]:
-    return {**_profile_settings("private"), "ROS_DOMAIN_ID": str(domain), "ROS_SECURITY_ENABLE": "false"}
+    return {**profile_settings(_profile("private")), "ROS_DOMAIN_ID": str(domain), "ROS_SECURITY_ENABLE": "false"}
 
 
-def _profile_settings(name: str) -> dict[str, str]:
+def profile_settings(profile: Path) -> dict[str, str]:
+    """Environment variables under which a Fast DDS profile alone decides who is reached."""
     return {
         "RMW_IMPLEMENTATION": FAST_DDS,
-        PROFILE_VARIABLE: _profile(name),
+        PROFILE_VARIABLE: str(profile),
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
         "ROS_DISCOVERY_SERVER": "",
         "ROS_STATIC_PEERS": "",
     }
 
 
-def _profile(name: str) -> str:
-    return str(share_dir() / "config" / f"{name}.xml")
+def _profile(name: str) -> Path:
+    return share_dir() / "config" / f"{name}.xml"
 
 
 @contextmanager

@@ -4,7 +4,8 @@ The computers are network namespaces on this machine, joined by a bridge: voice 
 executor, world and simulator on the third. Each runs `sayso up --network system`, and they find each other by unicast.
 The recording is heard on the first, and the simulator's truth judges the job. In each episode the robot's port is then
 taken down at a random moment of a motion. The time runs from just before that to when the simulator reports the robot
-still. A command is sent while the link is down, and any motion in the seconds after its return counts as resuming.
+still. A command is typed on the first while the link is down, and any motion in the seconds after its return
+counts as resuming.
 
 It doesn't show a real network's delay or loss, nor clocks that disagree.
 """
@@ -12,35 +13,33 @@ It doesn't show a real network's delay or loss, nor clocks that disagree.
 import argparse
 import ctypes
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
+from typing import IO
 from unittest import mock
 
 from sayso_core.errors import SaysoError
 from sayso_core.scene import load_scene
 from sayso_kinematics.resources import share_dir
-from sayso_ros import topics
 from sayso_tools.bench.live import Timeline
 from sayso_tools.bench.report import Report
 from sayso_tools.client import Client
 from sayso_tools.commands.demo import RECORDING
-from sayso_tools.network import FAST_DDS, PROFILE_VARIABLE
+from sayso_tools.network import profile_settings
 
 COMPUTERS = {"laptop": "voice", "planner": "cognitive_planner", "robot": "simulator,world,action_executor"}
 ADDRESSES = {name: f"10.77.0.{number}" for number, name in enumerate(COMPUTERS, 1)}
-DDS = {
-    "RMW_IMPLEMENTATION": FAST_DDS,
-    PROFILE_VARIABLE: "",
-    "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
-    "ROS_STATIC_PEERS": ";".join(ADDRESSES.values()),
-}
 START_S, CUT_S, WATCH_S = 120.0, 2.0, 6.0
 CLONE_NEWNET = 0x40000000
 
@@ -48,17 +47,17 @@ CLONE_NEWNET = 0x40000000
 def run(args: argparse.Namespace, report: Report) -> None:
     if os.geteuid() or not shutil.which("ip"):
         raise SaysoError("This suite makes network namespaces: run it as root, with iproute2 installed.")
-    with mock.patch.dict(os.environ, DDS), ExitStack() as stack:
-        hosts = stack.enter_context(_hosts())
-        for name, nodes in COMPUTERS.items():
-            stack.enter_context(_system(hosts[name], nodes))
-        laptop, robot = (stack.enter_context(_client(hosts[name])) for name in ("laptop", "robot"))
-        timeline, speak = Timeline(robot), laptop.call(_writer(laptop))
+    with ExitStack() as stack:
+        hosts, folder = stack.enter_context(_hosts()), Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        dds = {name: _dds_settings(name, folder) for name in COMPUTERS}
+        terminals = {name: stack.enter_context(_up(hosts[name], dds[name], COMPUTERS[name])) for name in COMPUTERS}
+        stack.enter_context(mock.patch.dict(os.environ, dds["robot"]))
+        robot = stack.enter_context(_client(hosts["robot"]))
+        timeline, scene = Timeline(robot), load_scene("tabletop")
+        speak = partial(print, file=terminals["laptop"], flush=True)
 
-        scene = load_scene("tabletop")
-        laptop.world  # noqa: B018 - waits until the system is up
-        command = laptop.hear(share_dir() / RECORDING)[0]
-        laptop.say(command, yes=True)
+        command = robot.hear(share_dir() / RECORDING)[0]
+        robot.say(command, yes=True)
         cubes = [thing for thing in robot.truth().world.objects.values() if thing.kind == "cube"]
         report.count("main job across three hosts", all(cube.at == "plate" for cube in cubes), at_least=1.0)
 
@@ -74,7 +73,7 @@ def run(args: argparse.Namespace, report: Report) -> None:
             _ip("-n", hosts["planner"], "link", "set", "robot", "down")
             time.sleep(CUT_S)
             speak(command)
-            time.sleep(CUT_S)
+            time.sleep(rng.uniform(0.2, 2 * CUT_S))
             motion = timeline.since(cut_at, "moving", "braking", "still")
             report.count("stops", bool(motion) and motion[-1].what == "still", at_least=1.0)
             for event in slowest:
@@ -109,13 +108,23 @@ def _hosts() -> Iterator[dict[str, str]]:
         yield hosts
 
 
+def _dds_settings(name: str, folder: Path) -> dict[str, str]:
+    """The loopback profile, moved to this computer's address. Shared memory would pass by the cut link."""
+    peers = "".join(f"<locator><udpv4><address>{each}</address></udpv4></locator>" for each in ADDRESSES.values())
+    profile = (share_dir() / "config" / "loopback.xml").read_text().replace("127.0.0.1", ADDRESSES[name])
+    profile = re.sub("<interfaceWhiteList>.*", "", profile)
+    (path := folder / f"{name}.xml").write_text(re.sub("(?s)(?<=<initialPeersList>).*(?=</initialP)", peers, profile))
+    return profile_settings(path)
+
+
 @contextmanager
-def _system(host: str, nodes: str) -> Iterator[None]:
+def _up(host: str, dds: dict[str, str], nodes: str) -> Iterator[IO[str] | None]:
+    """Runs `sayso up` on a computer, and gives its keyboard."""
     command = ["ip", "netns", "exec", host, "setpriv", "--pdeathsig", "KILL", sys.executable, "-m", "sayso_tools.cli"]
     command += ["up", "--network", "system", "--nodes", nodes, "--model", "none", "microphone:=none", "speaker:=none"]
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(command, stdin=PIPE, stdout=DEVNULL, text=True, env=os.environ | dds) as process:
         try:
-            yield
+            yield process.stdin
         finally:
             process.send_signal(signal.SIGINT)
 
@@ -135,10 +144,6 @@ def _client(host: str) -> Iterator[Client]:
 def _enter(namespace: int) -> None:
     if ctypes.CDLL(None, use_errno=True).setns(namespace, CLONE_NEWNET):
         raise OSError(ctypes.get_errno(), "couldn't enter a network namespace")
-
-
-async def _writer(client: Client) -> Callable[[str], None]:
-    return topics.TEXT.writer(client.node)
 
 
 def _ip(*words: str) -> None:

@@ -24,5 +24,5 @@ def test_a_computer_that_falls_silent_stops_the_robots():
             beats.publish(String(data="laptop"))
             if laptop.call(until(lambda: stops, 1.0)):
                 break
-        assert stops
+        assert laptop.call(until(lambda: len(set(stops)) > 3, 60)), "plans made after the loss must be void too"
         assert laptop.call(until(lambda: "Lost contact with laptop" in robot.log("link"), 60))
