@@ -1,6 +1,7 @@
 """The task loop: solve, check, run, and replan from the kept goal. No model is asked here."""
 
 import asyncio
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -16,6 +17,7 @@ from sayso_core.world import NEVER, World
 
 MAX_REPLANS = 3
 MAX_GOALS_TOLD = 4
+_VERB = re.compile(r"\b(is|am|are|has)\b")
 DRIFTED = "things didn't end up as planned"
 
 
@@ -145,6 +147,7 @@ def account(world: World, goals: Sequence[Goal]) -> str:
     sentences = []
     for heading, wanted in (("Done", True), ("Not done", False)):
         told = [goal.describe(world) for goal in goals if goal.holds(world) == wanted]
+        told = told if wanted else [_VERB.sub(r"\1 not", words, count=1) for words in told]
         if len(told) > MAX_GOALS_TOLD + 1:
             told[MAX_GOALS_TOLD:] = [f"{len(told) - MAX_GOALS_TOLD} more"]
         if told:

@@ -10,7 +10,6 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from typing import Any, TypeVar
 
 import rclpy
-from rclpy.exceptions import InvalidHandle
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
@@ -21,6 +20,7 @@ from sayso_kinematics.resources import ConfigError
 
 Value = TypeVar("Value")
 POLL_S = 0.02
+MAX_FAILED_WAITS = 2000
 
 
 def run_node(name: str, serve: Callable[[Node], Awaitable[None]]) -> None:
@@ -72,15 +72,18 @@ class _Pump(threading.Thread):
         self.error: BaseException | None = None
 
     def run(self) -> None:
+        """The wait raises if the loop is in the middle of making or destroying an entity. Only that passes."""
+        failures = 0
         while not self.closing:
             try:
                 handler, _, _ = self.executor.wait_for_ready_callbacks()
-            except (InvalidHandle, AttributeError):  # The loop was half-way through making or destroying an entity.
+            except Exception as error:
+                if (failures := failures + 1) > MAX_FAILED_WAITS:
+                    self.loop.call_soon_threadsafe(self._fail, error)
+                    return
                 time.sleep(0.001)
-            except Exception as error:  # A node that can't hear must end, not linger.
-                self.loop.call_soon_threadsafe(self._fail, error)
-                return
             else:
+                failures = 0
                 self.loop.call_soon_threadsafe(self._handle, handler)
                 self.handled.acquire()
 

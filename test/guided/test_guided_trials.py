@@ -120,7 +120,7 @@ def test_nothing_is_steered_before_a_yes(trial):
 def test_the_scorer_overrules_the_model(trial):
     outcome, _ = trial([call("done", summary="all fine")])
     assert outcome.outcome == "failed"
-    assert "Not done: the cube is on the plate" in outcome.said[-1]
+    assert "Not done: the cube is not on the plate" in outcome.said[-1]
 
 
 def test_without_a_scorer_success_is_only_the_models_word(trial):
