@@ -2,12 +2,15 @@
 
 import argparse
 import signal
+import time
 from pathlib import Path
 from typing import Any
 
 from sayso_tools import options
 
 WATCH_S = 0.5
+HEAD_START_S = 3.0
+"""The nodes that only watch start once there is a world, or after this long, so that a command waits for fewer."""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -44,12 +47,17 @@ def run(args: argparse.Namespace) -> int:
     )
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
+    watchers = {name: launcher.specs.pop(name) for name, spec in list(launcher.specs.items()) if not spec.essential}
+    due = time.monotonic() + HEAD_START_S
     with launcher, Client(args.namespace, patience=60.0) as client:
         prompt = Prompt(client)
         print("Sayso is up. Speak, or type a command; Ctrl-C stops the robots and ends it.", flush=True)
         try:
             while True:
                 launcher.check()
+                while watchers and (client.last_world.robots or time.monotonic() > due):
+                    name, launcher.specs[name] = watchers.popitem()
+                    launcher.start(name)
                 prompt.read(WATCH_S)
         except KeyboardInterrupt:
             client.stop(confirm=False)

@@ -126,10 +126,10 @@ def test_the_rqt_panel_commands_asks_and_stops(client, widget):
     wait(lambda: widget.yes.isEnabled(), widget.refresh)
     assert "red cube" in widget.question.text()
     type_in("the blue one")
-    wait(lambda: "running" in shown(widget.steps), widget.refresh)
+    wait(lambda: any("running" in cells and "blue_cube" in cells[-1] for _, cells in widget.steps.rows), widget.refresh)
     widget.stop.click()
     wait(lambda: widget.verdict.text().startswith("Plan: stopped"), widget.refresh)
-    assert "the blue one" in shown(widget.lines)
+    wait(lambda: "the blue one" in shown(widget.lines), widget.refresh)
     assert client.truth().world.objects["blue_cube"].at != MARKUP
 
 
@@ -169,7 +169,7 @@ def test_a_replay_in_the_browser_can_be_scrubbed_and_has_no_controls(client, pag
     ) as replay:
         try:
             page.goto(next(line for line in replay.stdout if line.startswith("Console:")).split()[1])
-            page.wait_for_selector("#lines li")
+            page.wait_for_selector("#lines li", state="attached")
             assert not page.is_visible("#stop")
             assert not page.is_visible("#command")
             page.fill("#seek", "0")

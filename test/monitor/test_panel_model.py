@@ -57,7 +57,7 @@ def test_a_fault_or_silence_shows_in_a_robots_health():
 
 def test_no_traffic_breaks_the_panel_or_makes_it_grow():
     rng, panel = random.Random(0), Panel()
-    for count in range(3000):
+    for count in range(8000):
         data = {key: rng.choice([None, 1, "x", [], {}]) for key in ("state", "tokens", "seconds", "cause")}
         event = Event("c", rng.choice(["heard", "step", "model", "outcome"]), "x", data)
         status = Status(
