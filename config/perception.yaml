@@ -20,17 +20,20 @@ naming:
   prompts: ["a photo of a {}.", "a 3d render of a {}."]
   sharpness: 115.0          # SigLIP's own scale from similarity to log odds
   size_tolerance: 0.2       # how much a kind's size in kinds.yaml is expected to be off, as a ratio's logarithm
-  unsized_misfit: 4.0       # a kind with no size counts as being off by this many squared tolerances
+  unsized_misfit: 4.0       # a noun with only a length is off by this many squared tolerances to begin with
   worst_misfit: 14.0        # beyond this, a size says no more against a kind
   sure: 0.8                 # a thing that is less likely than this is looked at afresh in each view
   unsure: 0.4               # and one less likely than this is called "object"; a kind with no size must be sure
   convincing: 9.5           # log odds, less half the misfit, from which a name needs no second look
   plausible: 7.5            # and from which a part of a cluster may be an object of its own
   colors: [red, orange, yellow, green, cyan, blue, purple, pink, brown]   # beside black, gray and white
-  # Known beside the loose kinds of kinds.yaml. A noun that a command searches for is added while running.
-  vocabulary: [phone, sponge, spoon, fork, knife, scissors, pen, toothbrush, key, wallet, pair of glasses, towel,
-               jar, cardboard box, shoe, teddy bear, computer mouse, stapler, roll of tape, bag]
+  # Known beside the loose kinds of kinds.yaml, each with its usual length. A noun that a command searches for is
+  # added while running.
+  vocabulary: {phone: 0.15, sponge: 0.1, spoon: 0.16, fork: 0.18, knife: 0.22, scissors: 0.17, pen: 0.14, key: 0.06,
+               toothbrush: 0.18, wallet: 0.11, pair of glasses: 0.14, towel: 0.3, jar: 0.11, cardboard box: 0.2,
+               shoe: 0.27, teddy bear: 0.25, computer mouse: 0.11, stapler: 0.15, roll of tape: 0.09, bag: 0.3}
 
 tracking:
   margin: 0.012             # what lies within this of a remembered thing may be that thing
   strayed: 0.15             # a look-alike this near to where a missing thing was is that thing
+  second_looks: 3           # how often a thing whose name is in doubt is named again

@@ -5,13 +5,14 @@ from collections.abc import Iterable
 
 from sayso_core.machinery import is_button, is_door, sort_of
 from sayso_core.names import fold
-from sayso_core.placing import open_edges
+from sayso_core.placing import gap_is_at_least, open_edges
 from sayso_core.regions import viewpoint_yaw
 from sayso_core.world import FLOOR, Robot, Thing, World
 from sayso_kinematics import planar
 from sayso_kinematics.carrier import carrier
 
 SMALLEST_SURFACE_M = 0.15
+CROWDED_M = 0.02
 
 
 def is_surface(thing: Thing) -> bool:
@@ -37,7 +38,25 @@ def looked_over(world: World, place: str) -> bool:
 
 def unseen(world: World, place: str) -> bool:
     """Whether some furniture of a place still has to be looked over."""
-    return bool(_searchers(world)) and not all(looked_over(world, thing.name) for thing in surfaces_in(world, place))
+    return bool(_searchers(world)) and any(needs_a_look(world, thing) for thing in surfaces_in(world, place))
+
+
+def needs_a_look(world: World, furniture: Thing) -> bool:
+    """Whether it hasn't been looked over, or was found crowded and hasn't yet been looked at closely."""
+    if not looked_over(world, furniture.name):
+        return True
+    return not looked_over(world, closely(furniture.name)) and bool(crowded_on(world, furniture))
+
+
+def closely(place: str) -> str:
+    """The name under which a close look at a place is remembered."""
+    return f"{place}, closely"
+
+
+def crowded_on(world: World, furniture: Thing) -> list[Thing]:
+    """The things on it that stand so near to another that they may hide a third."""
+    things = world.resting_on(furniture.name)
+    return [a for a in things if any(a is not b and not gap_is_at_least(a, b, CROWDED_M) for b in things)]
 
 
 def next_place(world: World, hints: Iterable[str] = ()) -> str | None:

@@ -9,7 +9,7 @@ from PIL import Image
 from scipy import ndimage
 
 from sayso_core.kinds import kind_of
-from sayso_core.placing import surface_of
+from sayso_core.placing import gap_is_at_least, surface_of
 from sayso_core.world import Shape, Thing, World
 from sayso_kinematics.pinhole import Points
 from sayso_perception import fitting, segmentation
@@ -23,6 +23,16 @@ BACKDROP = 200
 CROP_MARGIN = 0.12
 GOOD_MISFIT = 3.0
 """A sure label whose size fits this well is not taken apart."""
+CUTS = (
+    segmentation.bodies_of,
+    segmentation.surfaces_of,
+    segmentation.columns_of,
+    segmentation.halves_of,
+    segmentation.layers_of,
+)
+"""Ways to take a cluster apart, the most trustworthy first."""
+MAX_LABELS = 30
+"""Once it has named this many crops of a frame, it tries no more cuts or joins. That bounds a frame's time."""
 THIN_SHARE = 0.5
 MAX_JOINS = 8
 HIDDEN_JOINT_M = 0.03
@@ -72,7 +82,7 @@ class Detector:
         """Parts that convince only together are joined, as when one end of a thing hides its middle."""
         found = [detection for cluster in clusters for detection in self._explain(cluster, self._world)]
         for _ in range(MAX_JOINS):
-            pairs = combinations((each for each in found if not (each.convincing and _is_particular(each))), 2)
+            pairs = combinations(found, 2)
             for first, second in sorted(pairs, key=lambda pair: -pair[0].pixels - pair[1].pixels):
                 if joined := self._joined(first, second):
                     found = [joined, *(each for each in found if each is not first and each is not second)]
@@ -83,8 +93,12 @@ class Detector:
 
     def _joined(self, first: Detection, second: Detection) -> Detection | None:
         group = first.group + second.group
-        apart = first.thing.footprint.distance(second.thing.footprint)
-        if apart > HIDDEN_JOINT_M or (first.convincing and second.convincing) or _is_too_large(group):
+        if _coincide(first.thing, second.thing):
+            return self._detect(group, self._world)
+        known = [each for each in (first, second) if each.convincing]
+        if len(self._labels) >= MAX_LABELS or len(known) > 1 or any(map(_is_particular, known)):
+            return None
+        if gap_is_at_least(first.thing, second.thing, HIDDEN_JOINT_M) or _is_too_large(group):
             return None
         joined = self._detect(group, self._world)
         best = max(first.label.likeness, second.label.likeness)
@@ -96,8 +110,8 @@ class Detector:
         whole = None if _is_too_large(cluster) else self._detect(cluster, world)
         if whole and whole.sure and whole.plausible and whole.label.misfit <= GOOD_MISFIT:
             return [whole]
-        for cut in (segmentation.columns_of, segmentation.halves_of, segmentation.layers_of):
-            parts = cut(cluster)
+        for cut in CUTS:
+            parts = cut(cluster) if len(self._labels) < MAX_LABELS else []
             if len(parts) > 1 and (found := self._explain_each(parts, world)) and (not whole or _better(found, whole)):
                 return found
         whole = whole or self._detect(cluster, world)
@@ -128,8 +142,8 @@ def measure(world: World, group: Group, shape: Shape) -> Thing:
     points = points_of(group)
     outline = fitting.rectangle(points)
     if shape != "box":
-        body = _without_handles(group)
-        outline = fitting.circle(body, fitting.rectangle(body))
+        body = points if shape == "dish" else _without_handles(group)
+        outline = (fitting.ball if shape == "sphere" else fitting.circle)(body, fitting.rectangle(body))
     at, bottom = surface_below(world, outline[:2], float(points[:, 2].min()) + SINK_M)
     height = max(float(np.percentile(points[:, 2], TOP_PERCENTILE)) - bottom, SINK_M)
     position, size = (outline.x, outline.y, bottom + height / 2), (outline.length, outline.width, height)
@@ -179,6 +193,12 @@ def _is_upright(kind: str, box: Thing) -> bool:
     """Whether its height is nearer to that of its kind than to its kind's width."""
     width, _, height = kind_of(kind, fixed=False).size
     return abs(box.size[2] - height) <= abs(box.size[2] - width) + 2 * SINK_M
+
+
+def _coincide(first: Thing, second: Thing) -> bool:
+    """Whether they are of one colour and fill the same place, as the near and the far rim of a bowl do."""
+    level = abs(first.top - second.top) < 2 * SINK_M
+    return level and first.color == second.color and (first.covers(second.position) or second.covers(first.position))
 
 
 def _is_too_large(group: Group) -> bool:

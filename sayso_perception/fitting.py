@@ -13,7 +13,7 @@ YAWS = np.linspace(0.0, math.pi / 2, 45, endpoint=False)
 STRAY_PERCENT = 0.7
 """Of the points, at each end of an extent: depth noise would otherwise make everything larger."""
 LOPSIDEDNESS = 2.0
-"""How much it counts against a heading that the points are not symmetric about it, as a hammer's are about its shaft."""
+"""How much it counts against a heading that the points are not symmetric about it, as a hammer is about its shaft."""
 RIM_POINTS, ARC_STEP = 36, 6
 ON_THE_RIM_M = 0.002
 
@@ -61,8 +61,16 @@ def circle(points: Points, box: Outline) -> Outline:
     return Outline(box.x + float(centre[0]), box.y + float(centre[1]), diameter, diameter, 0.0)
 
 
+def ball(points: Points, box: Outline) -> Outline:
+    """The sphere that the points lie on. From above, what is seen of it is no circle."""
+    middle = points.mean(axis=0)
+    centre, radius = _through(points - middle)
+    x, y, _ = (middle + centre).tolist()
+    return Outline(x, y, 2 * radius, 2 * radius, 0.0) if box.width / 2 < 2 * radius < 1.3 * box.length else box
+
+
 def _through(points: Points) -> tuple[Points, float]:
-    """The least-squares circle."""
+    """The least-squares circle, or sphere."""
     terms = np.column_stack([2 * points, np.ones(len(points))])
     solution = np.linalg.lstsq(terms, (points**2).sum(axis=1), rcond=None)[0]
-    return solution[:2], math.sqrt(max(solution[2] + solution[:2] @ solution[:2], 0.0))
+    return solution[:-1], math.sqrt(max(solution[-1] + solution[:-1] @ solution[:-1], 0.0))

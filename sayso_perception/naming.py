@@ -92,7 +92,9 @@ class Namer:
         """In squared tolerances. The sides are compared by rank, as the thing may be lying down."""
         figures = settings().naming
         if noun not in self._sized:
-            return figures.unsized_misfit
+            return (
+                figures.unsized_misfit + (math.log(figures.vocabulary[noun] / max(size)) / figures.size_tolerance) ** 2
+            )
         kinds, (length, width, height) = self._sized[noun], size
         readings = [size]
         if kinds[0].shape != "box" and width > length / 2:  # A round thing hides its back, and may have a handle.

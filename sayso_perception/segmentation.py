@@ -17,6 +17,10 @@ from sayso_perception.foreground import STRIDE, Cloud
 from sayso_perception.settings import settings
 
 LEAST_PATCH_PIXELS = 3
+LEAST_SEAM_PIXELS = 8
+SEAM_LINK = 0.7
+"""As a share of the link: things that merely touch seldom come this close along a whole seam."""
+LEAST_SHARE = 0.04
 SAMPLED_POINTS = 400
 OVER_SHARE = 0.5
 """A patch with this much of it over or under another belongs to the same column."""
@@ -31,6 +35,8 @@ class Patch:
 
     cloud: Cloud
     indices: Indices
+    body: int = -1
+    """Patches that meet along a seam, as a label meets its bottle, have the same number."""
 
     @cached_property
     def points(self) -> Points:
@@ -74,13 +80,17 @@ def patches_of(cloud: Cloud) -> list[Patch]:
     index = np.full((height, width), -1)
     index[cloud.rows, cloud.columns] = np.arange(count)
     classes, link = classes_of(cloud.colors), settings().segmentation.link * np.maximum(cloud.depths, 0.7)
-    pairs = []
+    pairs, seams = [], []
     for neighbours in (index[cloud.rows + 1, cloud.columns], index[cloud.rows, cloud.columns + 1]):
-        near = np.linalg.norm(cloud.points - cloud.points[neighbours], axis=1) < link
-        linked = np.flatnonzero((neighbours >= 0) & near & (classes == classes[neighbours]))
-        pairs.append((linked, neighbours[linked]))
-    parts = _components(count, *np.concatenate(pairs, axis=1))
-    return [Patch(cloud, indices) for indices in parts if len(indices) >= LEAST_PATCH_PIXELS]
+        steps = np.where(neighbours >= 0, np.linalg.norm(cloud.points - cloud.points[neighbours], axis=1), np.inf)
+        alike = classes == classes[neighbours]
+        for found, joined in ((pairs, alike & (steps < link)), (seams, ~alike & (steps < SEAM_LINK * link))):
+            found.append((np.flatnonzero(joined), neighbours[joined]))
+    labels = _labels(count, *np.concatenate(pairs, axis=1))
+    meetings, lengths = np.unique(np.sort(labels[np.concatenate(seams, axis=1)], axis=0), axis=1, return_counts=True)
+    bodies = _labels(labels.max() + 1, *meetings[:, lengths >= LEAST_SEAM_PIXELS])
+    parts = zip(_members(labels), bodies.tolist(), strict=True)
+    return [Patch(cloud, indices, body) for indices, body in parts if len(indices) >= LEAST_PATCH_PIXELS]
 
 
 def clusters_of(patches: Sequence[Patch]) -> list[Group]:
@@ -88,18 +98,21 @@ def clusters_of(patches: Sequence[Patch]) -> list[Group]:
     return _gathered(patches, lambda a, b: a.gap_to(b) < np.inf or a.is_over(b) or b.is_over(a))
 
 
+def bodies_of(cluster: Group) -> list[Group]:
+    """The parts of a cluster that stand side by side, and that no seam joins."""
+    return _standing(_gathered(cluster, lambda a, b: a.body == b.body >= 0 or a.is_over(b) or b.is_over(a)), cluster)
+
+
+def surfaces_of(cluster: Group) -> list[Group]:
+    """The parts of a cluster between which the depth jumps, as in a pile."""
+    bodies = _gathered(cluster, lambda a, b: a.body == b.body >= 0)
+    least = LEAST_SHARE * len(indices_of(cluster))
+    return _absorbing([body for body in bodies if is_sizeable(body) and len(indices_of(body)) >= least], cluster)
+
+
 def columns_of(cluster: Group) -> list[Group]:
-    """The parts of a cluster that stand side by side. What stands on nothing goes with the part nearest to it."""
-    figures = settings().segmentation
-    ground = min(patch.bounds[0][2] for patch in cluster)
-    columns = _gathered(cluster, lambda a, b: a.is_over(b) or b.is_over(a))
-    standing = [c for c in columns if is_sizeable(c) and points_of(c)[:, 2].min() < ground + figures.standing]
-    tall = [
-        c
-        for c in columns
-        if c not in standing and is_sizeable(c) and np.ptp(points_of(c), axis=0).min() > figures.smallest
-    ]
-    return _absorbing(standing + tall, cluster)
+    """The parts of a cluster that stand side by side, even if flush with each other."""
+    return _standing(_gathered(cluster, lambda a, b: a.is_over(b) or b.is_over(a)), cluster)
 
 
 def layers_of(cluster: Group) -> list[Group]:
@@ -143,6 +156,16 @@ def hull(points: Points) -> shapely.Geometry:
     return shapely.linestrings(np.concatenate([points[:, :2], points[:1, :2]])).convex_hull
 
 
+def _standing(groups: list[Group], cluster: Group) -> list[Group]:
+    """The groups that reach the ground or are bulky, with the rest added to the nearest."""
+    figures, ground = settings().segmentation, min(patch.bounds[0][2] for patch in cluster)
+
+    def stands(points: Points) -> bool:
+        return bool(points[:, 2].min() < ground + figures.standing or np.ptp(points, axis=0).min() > figures.smallest)
+
+    return _absorbing([group for group in groups if is_sizeable(group) and stands(points_of(group))], cluster)
+
+
 def _absorbing(groups: list[Group], cluster: Group) -> list[Group]:
     """The groups, with each other patch of the cluster added to the nearest."""
     if len(groups) < 2:
@@ -160,9 +183,14 @@ def _gathered(patches: Sequence[Patch], joined: Callable[[Patch, Patch], bool]) 
     close = (low[:, None] - high[None]).max(axis=2) <= settings().segmentation.join
     near = np.argwhere(np.triu(close & close.T, 1))
     pairs = np.array([(i, j) for i, j in near if joined(patches[i], patches[j])], np.intp).reshape(-1, 2)
-    return [tuple(patches[index] for index in part) for part in _components(len(patches), *pairs.T)]
+    return [tuple(patches[index] for index in part) for part in _members(_labels(len(patches), *pairs.T))]
 
 
-def _components(count: int, first: Indices, second: Indices) -> list[Indices]:
-    labels = connected_components(coo_array((np.ones(len(first)), (first, second)), (count, count)), directed=False)[1]
+def _labels(count: int, first: Indices, second: Indices) -> Indices:
+    """For each node of a graph with these edges, the number of its connected part."""
+    edges = coo_array((np.ones(len(first)), (first, second)), (count, count))
+    return np.asarray(connected_components(edges, directed=False)[1], np.intp)
+
+
+def _members(labels: Indices) -> list[Indices]:
     return np.split(np.argsort(labels, kind="stable"), np.bincount(labels).cumsum()[:-1])

@@ -37,13 +37,14 @@ class Naming:
     convincing: float
     plausible: float
     colors: tuple[str, ...]
-    vocabulary: tuple[str, ...]
+    vocabulary: dict[str, float]
 
 
 @dataclass(frozen=True)
 class Tracking:
     margin: float
     strayed: float
+    second_looks: int
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,8 @@ SAME_SIZE_M = 0.012
 ON_THE_GROUND_M = 0.3
 PROBES = np.array(list(product((-0.3, 0.0, 0.3), repeat=3)))
 """Points in a thing, as shares of its size, at which to test whether something hides it."""
+CLEARLY_BETTER = 1.0
+"""In log odds."""
 HIDDEN_BY_M = 0.02
 
 
@@ -36,12 +38,13 @@ class Sight:
         self._scene_id = ""
         self._labels: dict[str, Label] = {}
         """For each name given in this scene. Names aren't used twice."""
-        self._doubted: set[str] = set()
+        self._second_looks: dict[str, int] = {}
+        """How many more times each thing is named afresh before it is merely recognised."""
 
     def observe(self, before: World, frames: Sequence[Frame]) -> Observation:
         """What frames of one instant show, given the world with the robots as they were then."""
         if before.scene_id != self._scene_id:
-            self._scene_id, self._labels, self._doubted = before.scene_id, {}, set()
+            self._scene_id, self._labels, self._second_looks = before.scene_id, {}, {}
         world, stamp, seen = before, max(frame.stamp for frame in frames), set[str]()
         for frame in frames:
             world = self._look(world, frame, seen)
@@ -58,7 +61,7 @@ class Sight:
         ]
         missing = []
         for thing in sorted(remembered, key=lambda thing: float(np.prod(thing.size))):
-            group = () if thing.name in self._doubted else _recognised(thing, patches)
+            group = () if self._second_looks.get(thing.name, 0) > 0 else _recognised(thing, patches)
             if group:
                 patches = [patch for patch in patches if patch not in group]
                 world = world.with_thing(_remeasured(world, thing, group))
@@ -69,36 +72,47 @@ class Sight:
         surfaces = _without(world, [thing.name for thing in missing if not thing.is_container])
         clusters = (cluster for cluster in clusters_of(patches) if _in_plain_view(cluster))
         detections = Detector(self.namer, surfaces).explain_all(clusters)
+
+        def is_a_scrap(thing: Thing) -> bool:
+            return any(_is_a_piece_of(thing, world.objects[name]) for name in seen if name in world.objects)
+
         for detection in sorted(detections, key=lambda found: (round(found.thing.bottom, 2), -found.pixels)):
-            recognised = [world.objects[name] for name in seen if name in world.objects]
-            if not detection.convincing and any(_is_a_piece_of(detection.thing, other) for other in recognised):
-                continue
-            same = _same_thing(detection.thing, missing)
-            missing = [thing for thing in missing if thing is not same]
-            world, name = self._entered(world, detection, same)
-            seen.add(name)
-        return _without(world, [thing.name for thing in missing if thing.name not in seen and _is_gone(thing, cloud)])
+            solid = detection.convincing and min(detection.thing.size) > SAME_SIZE_M
+            if solid or not is_a_scrap(detection.thing):
+                same = _same_thing(detection.thing, missing)
+                missing = [thing for thing in missing if thing is not same]
+                world, name = self._entered(world, detection, same)
+                seen.add(name)
+        unseen = (thing for thing in missing if thing.name not in seen)
+        return _without(world, [t.name for t in unseen if _is_gone(t, cloud) or (t.kind == UNKNOWN and is_a_scrap(t))])
 
     def _entered(self, world: World, detection: Detection, same: Thing | None) -> tuple[World, str]:
         """The world with a detection in it. It keeps an earlier name, unless it now clearly is something else."""
         thing = detection.thing
-        earlier = self._labels.get(same.name) if same else None
+        looks_left = self._second_looks.get(same.name, 0) - 1 if same else settings().tracking.second_looks
         if same and (same.kind, same.color) != (thing.kind, thing.color):
-            if earlier is None or earlier.likeness >= detection.label.likeness:
-                in_part = max(thing.size) < max(same.size) - SAME_SIZE_M
-                if not detection.convincing:
-                    kept = (
-                        same
-                        if in_part
-                        else replace(same, position=thing.position, size=thing.size, yaw=thing.yaw, shape=thing.shape)
-                    )
-                    return world.with_thing(kept), same.name
+            if not self._overrules(detection, same):
+                self._second_looks[same.name] = looks_left
+                return world.with_thing(_remeasured(world, same, detection.group)), same.name
             world, same = _without(world, [same.name]), None
         name = same.name if same else self._new_name(world, thing)
-        self._labels[name] = detection.label
-        self._doubted = self._doubted - {name} if detection.convincing else self._doubted | {name}
+        self._labels[name], self._second_looks[name] = detection.label, 0 if detection.convincing else looks_left
+        if same and max(thing.size) < max(same.size) - SAME_SIZE_M and same.covers(thing.position):
+            return world, name
         at = surface_below(_without(world, [name]), thing.position, thing.bottom + SAME_SIZE_M / 2)[0]
         return world.with_thing(replace(thing, name=name, at=at, aliases=same.aliases if same else ())), name
+
+    def _overrules(self, detection: Detection, earlier: Thing) -> bool:
+        if detection.thing.kind == UNKNOWN or earlier.name not in self._labels:
+            return detection.convincing
+        replaced = (
+            detection.convincing and self._second_looks[earlier.name] <= 0 and detection.thing.color != earlier.color
+        )
+        return (
+            replaced
+            or earlier.kind == UNKNOWN
+            or detection.label.likeness > self._labels[earlier.name].likeness + CLEARLY_BETTER
+        )
 
     def _new_name(self, world: World, thing: Thing) -> str:
         stem = fold(thing.kind if thing.kind == thing.color else f"{thing.color} {thing.kind}")
@@ -153,13 +167,13 @@ def _in_plain_view(group: Group) -> bool:
 
 
 def _is_a_piece_of(piece: Thing, whole: Thing) -> bool:
-    level = piece.top <= whole.top + SAME_SIZE_M and not whole.is_container
-    return (
-        level
-        and max(piece.size[:2]) < max(whole.size[:2])
-        and whole.covers(piece.position, -2 * SAME_SIZE_M)
-        and (piece.color == whole.color or whole.covers(piece.position))
-    )
+    """It is smaller, no higher, and within the other: or close by it, if they have one colour."""
+    if piece.top > whole.top + SAME_SIZE_M or max(piece.size[:2]) >= max(whole.size[:2]):
+        return False
+    if piece.color in _shades(whole.color):
+        may_be_contents = whole.is_container and piece.kind != UNKNOWN and min(piece.size) > SAME_SIZE_M
+        return whole.covers(piece.position, -2 * SAME_SIZE_M) and not may_be_contents
+    return whole.covers(piece.position) and not whole.is_container
 
 
 def _same_thing(found: Thing, missing: Sequence[Thing]) -> Thing | None:

@@ -15,9 +15,9 @@ from sayso_kinematics.carrier import carrier
 from sayso_kinematics.pinhole import Frame, Pinhole
 from sayso_sim.simulation import Simulation
 
-HEAD = "head_cam"
-SMALL, LARGE = (320, 240), (640, 480)
-"""Pixels of any camera but a carrier's head: to watch through, and to perceive with."""
+HEAD, TOP = "head_cam", "top_cam"
+SMALL, LARGE = (320, 240), (960, 720)
+"""Pixels of any camera but a carrier's head. Only a top camera that perception reads is large."""
 NEAREST_M, FARTHEST_M = 0.02, 12.0
 NOISE_AT_1_M = 0.002
 """The standard deviation of a depth reading. It grows with the square of the distance, as a stereo camera's does."""
@@ -45,7 +45,8 @@ class Cameras:
     def take(self, name: str) -> Frame:
         """What a camera sees now. Raises SaysoError where nothing can draw."""
         model, data = self._simulation.model, self._simulation.data
-        width, height = carrier().head.image if name.endswith(HEAD) else LARGE if self._perceiving else SMALL
+        size = LARGE if self._perceiving and name.endswith(TOP) else SMALL
+        width, height = carrier().head.image if name.endswith(HEAD) else size
         color, buffer = self._draw(name, width, height)
         depth = NEAREST_M / (1 - buffer * np.float32(1 - NEAREST_M / FARTHEST_M))
         depth += self._noise.standard_normal(depth.shape, np.float32) * NOISE_AT_1_M * depth**2

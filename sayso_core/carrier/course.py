@@ -6,6 +6,7 @@ from dataclasses import replace
 from sayso_core.carrier.floor import Floor
 from sayso_core.manipulation import handling
 from sayso_core.manipulation.load import load_of
+from sayso_core.manipulation.refusals import InTheWay
 from sayso_core.manipulation.routes import route
 from sayso_core.manipulation.station import Station
 from sayso_core.placing import hands_of
@@ -19,6 +20,7 @@ from sayso_kinematics.planar import Vec3
 from sayso_kinematics.yam import hand
 
 STOWED_WITHIN_M = 0.02
+DRAWN_BACK_M = 0.2
 LIFT_TOLERANCE_M = 0.005
 IN_VIEW_RAD = 0.25
 """A point this near to the middle of the picture has been looked at."""
@@ -74,12 +76,19 @@ class Course:
         self.world = resolution.after.with_thing(*(thing for thing in self.world.objects.values() if thing.is_person))
 
     def stow(self) -> None:
-        if not self.stowed:
-            world, station = self.workplace, self.station
-            load = load_of(world, station)
+        if self.stowed:
+            return
+        world, station = self.workplace, self.station
+        load, pose = load_of(world, station), station.pose(world)
+        try:
             poses = route(world, station, stowed_pose(), load)
-            move = MoveArm(ARM, tuple(pose.point for pose in poses), tuple(pose.yaw for pose in poses))
-            self.work(Resolution([move], handling.carried(world, station, stowed_pose(), load)))
+        except InTheWay:  # Drawn straight back first, a dish that is held by its rim turns within the clearance.
+            share = min(DRAWN_BACK_M / pose.radius, 1.0)
+            back = pose._replace(x=pose.x * share, y=pose.y * share)
+            centred = load and replace(load, offset=(0.0, 0.0, load.offset[2]))
+            poses = [back, *route(handling.carried(world, station, back, load), station, stowed_pose(), centred)]
+        move = MoveArm(ARM, tuple(each.point for each in poses), tuple(each.yaw for each in poses))
+        self.work(Resolution([move], handling.carried(world, station, stowed_pose(), load)))
 
     def lift(self, height: float) -> None:
         """Stow the arm, and raise or lower it as near to a height as the lift goes."""

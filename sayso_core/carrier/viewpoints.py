@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from statistics import fmean
 
 from sayso_core.carrier.course import Course
 from sayso_core.carrier.floor import Floor
 from sayso_core.errors import Infeasible
 from sayso_core.placing import surface_of
-from sayso_core.searching import looked_over, surfaces_in
+from sayso_core.searching import closely, crowded_on, looked_over, needs_a_look, surfaces_in
 from sayso_core.world import Room, Thing
 from sayso_kinematics import planar
 from sayso_kinematics.carrier import BasePose, carrier, facing
@@ -23,13 +24,25 @@ def look_over(course: Course, floor: Floor, place: str) -> None:
     """Add the views of a place: its furniture that hasn't been looked over or, where there is none, its ground."""
     world = course.world
     furniture = surfaces_in(world, place)
-    waiting = furniture if place in world.objects else [t for t in furniture if not looked_over(world, t.name)]
+    waiting = furniture if place in world.objects else [t for t in furniture if needs_a_look(world, t)]
     if not waiting:
         _look_over_ground(course, floor, world.rooms.get(place) or Room(place, course.pose[:2], OPEN_GROUND_M))
     while waiting:
         nearest = min(waiting, key=lambda thing: planar.distance(thing.position, course.pose))
         waiting.remove(nearest)
-        _look_over_surface(course, floor, nearest)
+        if looked_over(world, nearest.name) and needs_a_look(world, nearest):
+            _look_into_crowd(course, floor, nearest)
+        else:
+            _look_over_surface(course, floor, nearest)
+
+
+def _look_into_crowd(course: Course, floor: Floor, furniture: Thing) -> None:
+    """From as near as the base comes, the camera sees down between things."""
+    crowd = crowded_on(course.world, furniture)
+    x, y, z = (fmean(thing.position[axis] for thing in crowd) for axis in range(3))
+    if pose := next(floor.stances((x, y)), None):
+        course.drive(floor, pose, furniture.name)
+    course.look((x, y, z), closely(furniture.name))
 
 
 def _look_over_surface(course: Course, floor: Floor, furniture: Thing) -> None:

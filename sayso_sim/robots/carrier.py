@@ -28,6 +28,7 @@ _MAST_X, _MAST_HALF = -0.14, 0.03
 _WHEEL_DAMPING, _WHEEL_ARMATURE = 40.0, 0.05  # N m s/rad, kg m^2
 _LIFT_GAINS, _HEAD_GAINS = (40000.0, 1200.0), (40.0, 1.0)  # stiffness and damping
 _SCAN_RAYS, _SCAN_HEIGHT, _SCAN_RANGE = 61, 0.06, 2.0  # over the half circle ahead
+_SQUEEZE = 0.004  # strokes: the fingers start pressed into what they hold, so that they touch it from the first instant
 _BOX, _CYLINDER, _SPHERE = mujoco.mjtGeom.mjGEOM_BOX, mujoco.mjtGeom.mjGEOM_CYLINDER, mujoco.mjtGeom.mjGEOM_SPHERE
 
 
@@ -56,7 +57,7 @@ def connect(simulation: Simulation, robot: Robot) -> CarrierDriver:
     held = simulation.scene.objects.get(start.holding)
     gripper = SHELL_M / hand.STROKE if held and by_the_rim(held) else start.gripper
     arm = SimulatedArm(model, data, f"{name}/{ARM}")
-    arm.command(chain.reach(stowed_pose()) or (), gripper)
+    arm.command(chain.reach(stowed_pose()) or (), gripper - _SQUEEZE * bool(held))
     lift.command(carrier().lift.travel)
     for actuator in range(model.actuator(f"{name}/lift").id, model.actuator(f"{name}/pan").id):
         data.qpos[model.jnt_qposadr[model.actuator_trnid[actuator, 0]]] = data.ctrl[actuator]

@@ -9,8 +9,8 @@ the room; lifting anything at all then counts against the robot.
 
 The simulator's state judges four subtasks, each among the episodes that passed those before it. Navigation: the robot
 entered the room. Grounding: the first thing that it planned to deliver lay within 8 cm of the target. Fetching: it held
-the target. Carrying: the target ended on the furniture, in the user's hands or within 12 cm of the landmark, and nothing
-else left its furniture. A question counts as a failure. A wrong choice, or 400 simulated seconds, ends the episode.
+the target. Carrying: the target ended on the furniture, in the user's hands or within 12 cm of the landmark, and
+nothing else left its furniture. A question is a failure. A wrong choice, or 400 simulated seconds, ends the episode.
 
 The figures are not comparable with the paper's (100, 20, 100 and 12.5%), whose simulator is far more realistic. Here
 objects are untextured, evenly lit, upright and within reach of the front of flat furniture; perception knows each

@@ -1,0 +1,51 @@
+import random
+from dataclasses import replace
+
+import pytest
+
+from sayso_core.placing import overlapping
+from sayso_sim.shapes import drawings
+from sayso_tools.bench.homes.furnishing import KINDS
+from sayso_tools.bench.homes.judging import Judge
+from sayso_tools.bench.homes.tasks import generate
+
+
+def task_of(seed, family="spaced", relational=False):
+    return generate(random.Random(seed), family, relational=relational)
+
+
+def test_a_seed_gives_the_same_task():
+    assert task_of(1) == task_of(1) != task_of(2)
+
+
+def test_there_are_over_twenty_kinds_and_each_has_its_own_shape():
+    assert len({tuple(drawings()[kind.replace(" ", "_")]) for kind in KINDS}) == len(KINDS) > 20
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_relation_is_needed_and_a_crowd_touches(seed):
+    task = task_of(seed, "crowded", relational=True)
+    target, things = task.scene.objects[task.target], task.scene.objects.values()
+    twins = [thing for thing in things if thing.kind == target.kind]
+    assert [(twin.color, task.scene.supports(twin.name)[-1]) for twin in twins] == [(target.color, task.room)] * 2
+    assert any(0 < target.footprint.distance(thing.footprint) < 0.005 for thing in things)
+    assert not list(overlapping(task.scene))
+
+
+def test_the_judge_names_the_first_subtask_that_failed():
+    task = next(task for seed in range(20) if (task := task_of(seed)).destination == "user")
+    scene, judge = task.scene, Judge(task)
+    robot, target = scene.robots["carrier"], scene.objects[task.target]
+    assert Judge(task).failure(scene.with_robot(replace(robot, position=(99, 99, 0))))[0] == "navigation"
+    scene = scene.with_robot(replace(robot, position=(*scene.rooms[task.room].position, 0)))
+    assert judge.failure(scene)[0] == "grounding"
+    judge.note_choice(scene, task.target)
+    assert judge.failure(scene)[0] == "fetching"
+    assert judge.failure(scene.with_thing(replace(target, at="carrier")))[0] == "carrying"
+    delivered = scene.with_thing(replace(target, at="user"))
+    assert judge.failure(delivered) is None
+    other = next(thing for thing in scene.objects.values() if not thing.fixed and thing != target)
+    assert "didn't stay" in judge.failure(delivered.with_thing(replace(other, at=task.room)))[1]
+    wrong = Judge(task)
+    wrong.note_choice(scene, other.name)
+    assert wrong.failure(delivered)[0] == "grounding"
