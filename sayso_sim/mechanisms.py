@@ -25,6 +25,7 @@ from sayso_sim.simulation import Simulation
 LOOK_EVERY_S = 0.02
 DRIVE_INERTIA_KG = 1e6
 """So great that no load moves a lift between two updates."""
+STILL = 1e-9
 OUT_OF_SIGHT_M = -50.0
 DARK, GLOWING = (0.25, 0.25, 0.25), (1.0, 0.9, 0.2)
 
@@ -62,7 +63,7 @@ class Mechanisms:
 
     def __init__(self, scene: World) -> None:
         self._settings = load_config("machinery", MachinerySettings)
-        self._scene = self._known = machinery.at_rest(scene)
+        self._scene = self._known = scene
         """`_known` is the scene with its machinery as it is now. Its loose things and robots are never updated."""
         things = scene.objects.values()
         self._doors = {door.name: float(door.state == machinery.OPEN) for door in self._each_door()}
@@ -72,6 +73,8 @@ class Mechanisms:
             lift: [thing for thing in things if thing.fixed and lift in scene.supports(thing.name)]
             for lift in self._rides
         }
+        self._bound: dict[str, World] = {}
+        """For each door and lift that has been asked to do something, `_known` once it has."""
         self._rung: dict[str, float] = {}
         self._touched: dict[str, float] = {}
         self._buttons: dict[int, str] = {}
@@ -88,7 +91,7 @@ class Mechanisms:
     def busy(self) -> bool:
         """A bell is answered, and a lift arrives, even if no robot waits for it."""
         answered = any(machinery.settings(self._known.objects[door]).answered for door in self._rung)
-        return answered or self._swinging or any(machinery.awaited(self._known, lift) for lift in self._rides)
+        return answered or self._swinging or any(lift in self._bound for lift in self._rides)
 
     def build(self, spec: mujoco.MjSpec, scene: World) -> None:
         for door in self._each_door():
@@ -130,11 +133,16 @@ class Mechanisms:
     def _each_door(self) -> list[Thing]:
         return [thing for thing in self._scene.objects.values() if machinery.is_door(thing) and thing.fixed]
 
+    def _become(self, world: World) -> None:
+        asked = [name for name in (*self._doors, *self._rides) if machinery.awaited(world, name)]
+        self._known, self._bound = world, {name: machinery.arrived(world, name) for name in asked}
+
     def _connect(self, simulation: Simulation) -> None:
         model, scene = simulation.model, self._scene
         self._buttons = {simulation.body(t.name): t.name for t in scene.objects.values() if machinery.is_button(t)}
         prefixes = tuple(f"{robot}/" for robot in scene.robots)
         self._is_robot = np.array([model.body(body).name.startswith(prefixes) for body in range(model.nbody)])
+        self._become(self._known)
         self._show(simulation)
 
     def _feel_buttons(self, simulation: Simulation) -> None:
@@ -144,20 +152,20 @@ class Mechanisms:
         for name in (self._buttons[body] for body in sorted(touched & self._buttons.keys())):
             if simulation.time - self._touched.get(name, -math.inf) > self._settings.release_time:
                 with suppress(Infeasible):
-                    self._known = machinery.pressed(self._known, name)
+                    self._become(machinery.pressed(self._known, name))
             self._touched[name] = simulation.time
 
     def _work_door(self, simulation: Simulation, name: str) -> None:
         """A door counts as open only once it has slid all the way."""
         door = self._known.objects[name]
         opening = door.state == machinery.OPEN
-        if machinery.awaited(self._known, name):
+        if name in self._bound:
             waited, given = simulation.time - self._rung.setdefault(name, simulation.time), machinery.settings(door)
             opening = given.answered and waited >= given.delay
             if self._doors[name] == 1.0:
-                self._known = machinery.arrived(self._known, name)
+                self._become(self._bound[name])
             elif not given.answered and waited > self._settings.ringing_time:
-                self._known = machinery.silenced(self._known, name)
+                self._become(machinery.silenced(self._known, name))
         else:
             self._rung.pop(name, None)
         if given_lift := machinery.settings(door).lift:
@@ -171,32 +179,32 @@ class Mechanisms:
         """Whether a lift has come to rest at a landing door, and is asked nowhere else."""
         ride = self._rides[lift.name]
         resting = simulation.time >= ride.departure + ride.duration or not ride.rise
-        bound = machinery.arrived(self._known, lift.name)
+        bound = self._bound.get(lift.name, self._known)
         there = math.isclose(bound.objects[lift.name].top, self._scene.objects[lift.name].top + ride.start + ride.rise)
         return resting and there and bound.objects[door.name].state == machinery.OPEN
 
     def _work_lift(self, simulation: Simulation, name: str) -> None:
         """Set off for the landing that is asked for, and report the arrival once the doors have had time to open."""
-        if not machinery.awaited(self._known, name):
+        if name not in self._bound:
             return
         ride, settings = self._rides[name], self._settings
         if ride.rise and simulation.time < ride.departure + ride.duration:
             return
-        bound, start = machinery.arrived(self._known, name), ride.start + ride.rise
+        bound, start = self._bound[name], ride.start + ride.rise
         rise = bound.objects[name].top - self._scene.objects[name].top - start
         if abs(rise) > machinery.LEVEL_M:
             cruising = math.pi * abs(rise) / (2 * settings.lift_speed)
             duration = max(cruising, math.pi * math.sqrt(abs(rise) / (2 * settings.lift_acceleration)))
             self._rides[name] = _Ride(simulation.time + settings.lift_pause, start, rise, duration)
         elif simulation.time >= ride.departure + ride.duration + settings.door_time:
-            self._known = bound
+            self._become(bound)
 
     def _drive(self, simulation: Simulation, lift: str) -> None:
         model, data = simulation.model, simulation.data
         height, speed = self._rides[lift].at(simulation.time)
         slide = data.joint(f"slide:{lift}")
         slide.qpos[0], slide.qvel[0] = height, speed
-        for rider in self._riders[lift]:
+        for rider in self._riders[lift] if abs(speed) > STILL else ():
             data.mocap_pos[model.body_mocapid[simulation.body(rider.name)], 2] = rider.position[2] + height
 
     def _show(self, simulation: Simulation) -> None:

@@ -273,3 +273,11 @@ def test_other_goals_are_met_by_the_same_means(scene, base, goal):
 def test_it_lifts_nothing(scene, goal, cause):
     with pytest.raises(Infeasible, match=cause):
         plan(scene("light"), goal)
+
+
+@pytest.mark.parametrize(("x", "height", "under"), [(1.4, 0.2, "box"), (1.42, 0.4, "first_stair"), (0.6, 0.0, "floor")])
+def test_it_plans_on_from_a_stop_astride_an_edge(scene, x, height, under):
+    world = scene("light", box={"at": [1.01, 0]})
+    world = world.with_robot(replace(world.robots["dog"], position=(x, 0.0, height), at=under))
+    assert targets(plan(world, OFF), "push_to_position") == []
+    assert RobotAt((-1.0, 0.0, 0.0)).holds(plan(world, RobotAt((-1.0, 0.0, 0.0))).after)
