@@ -7,6 +7,7 @@ it could mean, and a verb, number, relation or condition only where it has a wor
 import json
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from llm_planner.grounding.lexicon import digits, plural
 from llm_planner.grounding.matching import ANYTHING, RANKING
@@ -16,6 +17,7 @@ from llm_planner.phrasebook.words import split
 from llm_planner.request import Description
 from llm_planner.schemes.base import Situation
 from llm_planner.schemes.shortlist import Likeness, labels, nouns, shortlist
+from sayso_core.names import listed
 
 _CUES = {
     "me": "me|us|here",
@@ -99,10 +101,20 @@ class Offer:
             "one": f'("the " | "a " | "an ") adjective ({_any(self._names.things)}) where',
             "several": f"({quantities}) ({_any(map(plural, self._names.things))}) where",
             "thing": " | ".join(kind for kind, offered in kinds.items() if offered) or _any([]),
-            "things": f'thing ((", " | " and " | ", and ") thing){{0,{more}}}{exceptions}',
+            "things": (self._whole_list() or f'thing ((", " | " and " | ", and ") thing){{0,{more}}}') + exceptions,
             "target": f'("the " | "a ") ({_any(self._names.targets)})' + ' (" in " landmark)?' * (True in alike),
             "place": f'({_any(["on", "in", *relations])}) " " target',
         }
+
+    def _whole_list(self) -> str:
+        """Where the things to move are one list, it is offered only whole: a small model drops items."""
+        found = [each for each in self._names.mentions if each.role == "thing" and nouns([each], fixed=False)]
+        gaps = [set(self._words[first.span.stop : second.span.start]) for first, second in pairwise(found)]
+        joined = all(gap & {"and", ","} and gap <= {"and", ",", "the", "a", "an", "my"} for gap in gaps)
+        exact = all(nouns([each], fixed=False) == [each.noun] and len(each.things) == 1 for each in found)
+        if not (gaps and joined and exact and self._names.complete):
+            return ""
+        return _any([listed(f"the {each.noun}" for each in found)])
 
     def _is_plain_order(self) -> bool:
         """A small model is quick to refuse, so it isn't let where a known verb is said of things that are here."""

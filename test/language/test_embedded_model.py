@@ -31,6 +31,7 @@ def scripted_likeness(phrase, names):
         ("be a dear and get me a banana", [], ["pear", "bring me", "pick up"]),
         ("get me a xylophone", ['"cannot"'], ["pear", "glove"]),
         ("get me the mitten", ['"glove"'], ["pear"]),
+        ("I think the pear and the glove go on the sofa", ['things ::= "the pear and the glove"'], []),
         ("I am hungry", ['"pear"', '"bring me "'], ["glove", "cola"]),
         ("what a comfortable sofa", [], ['"put "', "go to", "bring me"]),
     ],
