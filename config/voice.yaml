@@ -30,8 +30,9 @@ hearing:
   max_lag_s: 10.0             # speech that has waited this long for recognition is dropped
   echo_s: 0.25                # how long Sayso's own voice lingers in the room
   # A sentence made of nothing but these, and of `stop_fillers`, stops every robot.
-  stop_phrases: [stop, halt, holt, hold, freeze, abort, cancel, whoa, woah, wait, hold on, hold it, hold still, stand still,
-                 don't move, do not move, enough, emergency]
+  stop_phrases: [stop, halt, freeze, abort, cancel, whoa, wait, hold on, hold it, hold still, stand still, don't move,
+                 do not move, enough, emergency,
+                 holt, hold, alt, a board, woah]  # as Whisper often spells some of them
   stop_fillers: [hey, "no", oh, ok, okay, please, now, right, there, it, that, that's, everything, moving, robot, all,
                  i said, the arm, the arms]
 
