@@ -8,6 +8,7 @@ from itertools import pairwise
 from llm_planner.config import config
 from llm_planner.formula import evaluate
 from llm_planner.grounding import places, spatial
+from llm_planner.grounding.matching import names_nothing
 from llm_planner.grounding.selection import Selector
 from llm_planner.grounding.troubles import Absent, Unsafe
 from llm_planner.request import GIVE_UP, Arrange, Call, Description, Go, Handle, Put, Relation, Wait
@@ -17,6 +18,7 @@ from sayso_core.names import fold, spoken
 from sayso_core.plan import Step
 from sayso_core.world import Thing
 from sayso_kinematics import planar
+from sayso_kinematics.yam.rig import rig
 
 Action = Put | Handle | Arrange | Go | Call | Wait
 DELIVERY_POINT = "delivery point"
@@ -80,6 +82,8 @@ class Grounder:
                 suits=lambda thing, taken=taken: thing.name not in taken and suits(thing),  # type: ignore[misc]
             )
             allowed = [thing for thing in found if thing.name not in self.spared]
+            if names_nothing(description.noun) and not description.pronoun and self.selector.is_group(description):
+                allowed = self._without_crockery(allowed)
             chosen |= {thing.name: thing for thing in (allowed if allowed and not description.count else found)}
         for thing in chosen.values():
             if thing.is_person:
@@ -87,6 +91,13 @@ class Grounder:
             if thing.fixed:
                 raise Infeasible(f"{spoken(thing.name)} is fixed in place")
         return list(chosen.values())
+
+    def _without_crockery(self, things: list[Thing]) -> list[Thing]:
+        """To arms that can't lift a plate, "everything" is what goes on one."""
+        if any(robot.kind != "yam_pair" for robot in self.selector.world.robots.values()):
+            return things
+        wide = [thing for thing in things if thing.is_container and min(thing.size[:2]) > rig().grasp.max_width]
+        return [thing for thing in things if thing not in wide]
 
     def _put(self, descriptions: Sequence[Description], place: Relation | None, push: bool = False) -> Job:
         world = self.selector.world
@@ -123,6 +134,9 @@ class Grounder:
         if do in ("take", "fetch", "remove"):
             things = self._movable(step.things)
             table = places.arms_table(world) if do == "remove" else ""
+            sources = [relation.target for each in step.things for relation in each.relations if relation.target]
+            if table and any(map(self.selector.is_arms_table, sources)):
+                raise Infeasible("I reach nothing but the table; tell me what to put them in")
             return _job([On(thing.name, table) if table else Held(thing.name) for thing in things], things)
         if do == "swap":
             return self._swap(self._movable(step.things))

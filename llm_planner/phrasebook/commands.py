@@ -111,6 +111,9 @@ _whole_phrases = alt(
     (maybe("run|do|start") >> maybe("the|my") >> _routine << maybe("routine")) | _routine,
     say("do it again|do that again|again|repeat that|repeat it|repeat|do that|do it").result(Routine(name="")),
     say("say") >> any_word.until(say(",|and then|then|otherwise") | eof, min=1).map(_saying),
+    seq(say("open|close") << maybe("the|your"), say("left|right") << say("gripper|hand")).combine(
+        lambda do, arm: Call(action=f"{do}_gripper", arm=arm)
+    ),
     table(SKILLS).map(lambda action: Call(action=action)) << unless(phrase | relation),
 )  # fmt: skip
 command = alt(

@@ -199,3 +199,21 @@ def test_any_words_get_one_outcome_and_no_crash(talk):
 @pytest.mark.parametrize("piece", ["put the cube on the plate and ", "if it is on ", "the cube except ", "no, ", "to "])
 def test_a_long_sentence_has_few_readings(piece):
     assert len(parse("put " + piece * 20 + "it", Vocabulary())) <= 24
+
+
+def test_everything_leaves_out_the_dishes_that_the_arms_cannot_lift(talk):
+    chat = talk("table")
+    assert chat.say("put everything except the red cube on the plate").outcome == "done"
+    assert chat.moved == {GREEN: "plate", BLUE: "plate", "lemon": "plate"}
+
+
+@pytest.mark.parametrize("text", ["clear the table", "take the cubes off the table"])
+def test_clearing_the_arms_own_table_is_not_called_done(talk, text):
+    outcome = talk("table").say(text)
+    assert (outcome.outcome, outcome.plan) == ("refused", [])
+
+
+def test_one_gripper_can_be_named(talk):
+    assert [(step.action, step.params) for step in talk("table").say("close your right gripper").plan] == [
+        ("close_gripper", {"arm": "right"})
+    ]
