@@ -26,6 +26,7 @@ naming:
   unsure: 0.4               # and one less likely than this is called "object"; a kind with no size must be sure
   convincing: 9.5           # log odds, less half the misfit, from which a name needs no second look
   plausible: 7.5            # and from which a part of a cluster may be an object of its own
+  alias_margin: 0.6         # a noun that was asked for names a thing if it is within this of the best known one
   colors: [red, orange, yellow, green, cyan, blue, purple, pink, brown]   # beside black, gray and white
   # Known beside the loose kinds of kinds.yaml, each with its usual length. A noun that a command searches for is
   # added while running.

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
-from shapely import Geometry, Point, union_all
+from shapely import Point, union_all
+from shapely.geometry.base import BaseGeometry
 
 from sayso_core import floorplan
 from sayso_core.carrier.floor import Floor
@@ -172,17 +173,17 @@ def _furniture(world: World, area: Room) -> list[Thing]:
     return [thing for thing in world.resting_on(area.name) if thing.fixed and thing.kind != "wall"]
 
 
-def _taken(world: World, area: Room) -> Geometry:
+def _taken(world: World, area: Room) -> BaseGeometry:
     """The ground that nothing more may stand on: objects, robots and the way through each doorway."""
     inside = planar.rectangle(area.position, [side - 2 * WALL_GAP_M for side in area.size])
-    shapes: list[Geometry] = [outline(thing) for thing in world.objects.values() if thing.at not in world.objects]
+    shapes: list[BaseGeometry] = [outline(thing) for thing in world.objects.values() if thing.at not in world.objects]
     shapes += [Point(robot.position[:2]).buffer(ROBOT_RADIUS_M, 2) for robot in world.robots.values()]
     for doorway in floorplan.doorways(world.rooms):
         shapes.append(planar.rectangle(doorway.middle, (2 * AISLE_M, FURNITURE_GAP_M), doorway.axis * math.pi / 2))
     return union_all([shape for shape in shapes if shape.intersects(inside)])
 
 
-def _along_the_walls(thing: Thing, area: Room) -> Iterator[tuple[Thing, Geometry]]:
+def _along_the_walls(thing: Thing, area: Room) -> Iterator[tuple[Thing, BaseGeometry]]:
     """The thing with its back to each wall in turn, a step at a time, and the aisle that it would need."""
     length, depth = max(thing.size[:2]), min(thing.size[:2])
     for inward in (math.pi, -math.pi / 2, math.pi / 2, 0.0):
@@ -197,7 +198,7 @@ def _along_the_walls(thing: Thing, area: Room) -> Iterator[tuple[Thing, Geometry
             yield placed, _aisle(placed)
 
 
-def _aisle(thing: Thing) -> Geometry:
+def _aisle(thing: Thing) -> BaseGeometry:
     """The floor in front of a thing, which faces along its shorter side: +x, or else -y."""
     facing = thing.yaw if thing.size[0] <= thing.size[1] else thing.yaw - math.pi / 2
     front = surface_of(thing)
@@ -205,7 +206,7 @@ def _aisle(thing: Thing) -> Geometry:
     return planar.rectangle(centre, (AISLE_M, max(thing.size[:2])), facing)
 
 
-def _open_spot(area: Room, taken: Geometry, radius: float, gaps: tuple[float, ...]) -> Vec2:
+def _open_spot(area: Room, taken: BaseGeometry, radius: float, gaps: tuple[float, ...]) -> Vec2:
     """The point nearest the middle at which a disc has the widest of these gaps round it."""
     half = [side / 2 - WALL_GAP_M - radius for side in area.size]
     for gap in gaps:

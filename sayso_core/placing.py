@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from shapely import Geometry, STRtree
+from shapely import STRtree
+from shapely.geometry.base import BaseGeometry
 
 from sayso_core.errors import Infeasible
 from sayso_core.world import RESTING_GAP_M, SHELL_M, Thing, World
@@ -47,7 +48,7 @@ def surface_of(thing: Thing) -> Thing:
     return hands_of(thing) if thing.is_person else thing
 
 
-def outline(thing: Thing) -> Geometry:
+def outline(thing: Thing) -> BaseGeometry:
     """The ground that a thing takes up, with a person's hands."""
     return thing.footprint.union(hands_of(thing).footprint).convex_hull if thing.is_person else thing.footprint
 

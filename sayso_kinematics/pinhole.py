@@ -22,7 +22,7 @@ class Pinhole:
     def to_world(self, columns: Points, rows: Points, depths: Points) -> Points:
         """The points (..., 3) that these pixels show, at these depths."""
         optical = np.stack([(columns - self.cx) / self.fx * depths, (rows - self.cy) / self.fy * depths, depths], -1)
-        return optical @ self.rotation.T.astype(depths.dtype) + self.position.astype(depths.dtype)
+        return np.asarray(optical @ self.rotation.T.astype(depths.dtype) + self.position.astype(depths.dtype))
 
     def to_pixels(self, points: Points) -> tuple[Points, Points, Points]:
         """The columns, rows and depths of points in the world. Only those with a positive depth are ahead."""

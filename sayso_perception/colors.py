@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sayso_core.kinds import rgb
+from sayso_kinematics.pinhole import Points
 from sayso_perception.settings import settings
 
 BLACK, PALE = 0, 1
@@ -26,12 +27,13 @@ def classes_of(pixels: NDArray[np.uint8]) -> NDArray[np.intp]:
     return np.where(brightness < 255 * DARKEST, BLACK, np.where(hueless, PALE, nearest + 2))
 
 
-def color_of(pixels: NDArray[np.uint8]) -> str:
-    """The one word for an object's pixels."""
+def color_of(pixels: NDArray[np.uint8], heights: Points) -> str:
+    """The one word for an object's pixels. The higher count for more: a plant isn't called after its pot."""
     classes, names = classes_of(pixels), settings().naming.colors
-    counts = np.bincount(classes, minlength=len(names) + 2)
+    weights = 0.5 + (heights - heights.min()) / (np.ptp(heights) or 1.0)
+    counts = np.bincount(classes, weights, len(names) + 2)
     hue = int(counts[2:].argmax())
-    if counts[hue + 2] >= min(COLORFUL_SHARE * len(pixels), counts[:2].max()):
+    if counts[hue + 2] >= min(COLORFUL_SHARE * counts.sum(), counts[:2].max()):
         return names[hue]
     if counts[BLACK] > counts[PALE]:
         return "black"

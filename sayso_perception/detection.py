@@ -13,7 +13,6 @@ from sayso_core.placing import gap_is_at_least, surface_of
 from sayso_core.world import Shape, Thing, World
 from sayso_kinematics.pinhole import Points
 from sayso_perception import fitting, segmentation
-from sayso_perception.colors import color_of
 from sayso_perception.foreground import STRIDE, Mask
 from sayso_perception.naming import LARGEST_NAMED_M, UNLABELLED, Label, Namer
 from sayso_perception.segmentation import Group, indices_of, points_of
@@ -147,7 +146,7 @@ def measure(world: World, group: Group, shape: Shape) -> Thing:
     at, bottom = surface_below(world, outline[:2], float(points[:, 2].min()) + SINK_M)
     height = max(float(np.percentile(points[:, 2], TOP_PERCENTILE)) - bottom, SINK_M)
     position, size = (outline.x, outline.y, bottom + height / 2), (outline.length, outline.width, height)
-    color = color_of(group[0].cloud.colors[indices_of(group)])
+    color = segmentation.group_color(group)
     return Thing("", "", position, size, outline.yaw, shape, color, at=at)
 
 

@@ -44,13 +44,11 @@ def rectangle(points: Points) -> Outline:
 
 def circle(points: Points, box: Outline) -> Outline:
     """The circle that most of the outline follows, so that neither a handle nor a hidden back moves it."""
-    edge = hull(points).boundary
-    if edge.length == 0:
+    outline = hull(points)
+    if not isinstance(outline, shapely.Polygon):
         return box
-    rim = shapely.get_coordinates(
-        shapely.line_interpolate_point(edge, np.arange(RIM_POINTS) / RIM_POINTS, normalized=True)
-    )
-    rim -= box[:2]
+    steps = np.arange(RIM_POINTS) / RIM_POINTS
+    rim = shapely.get_coordinates(shapely.line_interpolate_point(outline.exterior, steps, normalized=True)) - box[:2]
     arcs = ((np.arange(RIM_POINTS)[:, None] + np.arange(2 * ARC_STEP + 1)) % RIM_POINTS).tolist()
     fits = [_through(rim[arc]) for arc in arcs]
     on_it = [np.abs(np.linalg.norm(rim - centre, axis=1) - radius) < ON_THE_RIM_M for centre, radius in fits]

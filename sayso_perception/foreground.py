@@ -44,7 +44,7 @@ class Cloud:
     def where(self, keep: Mask) -> "Cloud":
         kept = np.flatnonzero(keep)
         return Cloud(
-            self.frame, *(each[kept] for each in (self.points, self.rows, self.columns, self.depths, self.colors))
+            self.frame, self.points[kept], self.rows[kept], self.columns[kept], self.depths[kept], self.colors[kept]
         )
 
 
@@ -73,7 +73,7 @@ def within(thing: Thing, points: Points, margin: float | Points) -> Mask:
         inside = (np.abs(cos * x + sin * y) <= thing.size[0] / 2 + margin) & (
             np.abs(cos * y - sin * x) <= thing.size[1] / 2 + margin
         )
-    return inside & (np.abs(z) <= thing.size[2] / 2 + margin)
+    return np.asarray(inside & (np.abs(z) <= thing.size[2] / 2 + margin))
 
 
 def _cloud(frame: Frame) -> Cloud:
@@ -117,7 +117,7 @@ def _part_of(thing: Thing, points: Points, margins: Points) -> Mask:
 def _part_of_robot(world: World, robot: Robot, points: Points) -> Mask:
     margin = settings().foreground.robot_margin
     if robot.kind == "carrier":
-        return np.hypot(*(points[:, :2] - robot.position[:2]).T) < carrier().body.clearance
+        return np.asarray(np.hypot(*(points[:, :2] - robot.position[:2]).T) < carrier().body.clearance)
     if robot.kind != "yam_pair":
         return within(Thing("", "", robot.position, QUADRUPED_SIZE_M, robot.yaw), points, margin)
     covered = np.zeros(len(points), bool)

@@ -82,10 +82,11 @@ class Namer:
         return Label(kind, probability, float(scores[best]), float(misfits[best]), embedding)
 
     def other_names(self, label: Label) -> tuple[str, ...]:
-        """The nouns that were asked for, and that suit a thing better than any in the vocabulary."""
+        """The nouns that were asked for, and that suit a thing about as well as the best in the vocabulary."""
         if label.embedding is None:
             return ()
-        best = (self._vectors @ label.embedding).max()
+        figures = settings().naming
+        best = (self._vectors @ label.embedding).max() - figures.alias_margin / figures.sharpness
         return tuple(noun for noun, vector in self._asked.items() if vector @ label.embedding > best)
 
     def _misfit(self, noun: str, size: Vec3) -> float:
@@ -106,4 +107,4 @@ class Namer:
         prompts = settings().naming.prompts
         vectors = self._model.embed_phrases([prompt.format(noun) for noun in nouns for prompt in prompts])
         means: Embeddings = vectors.reshape(len(nouns), len(prompts), -1).mean(axis=1)
-        return means / np.linalg.norm(means, axis=1, keepdims=True)
+        return np.asarray(means / np.linalg.norm(means, axis=1, keepdims=True))

@@ -1,5 +1,6 @@
 """Cuts a cloud into patches of one colour, and gathers patches into what may be objects."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,9 +11,10 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
+from shapely.geometry.base import BaseGeometry
 
 from sayso_kinematics.pinhole import Points
-from sayso_perception.colors import classes_of
+from sayso_perception.colors import classes_of, color_of
 from sayso_perception.foreground import STRIDE, Cloud
 from sayso_perception.settings import settings
 
@@ -52,7 +54,7 @@ class Patch:
         return KDTree(self.points)
 
     @cached_property
-    def outline(self) -> shapely.Geometry:
+    def outline(self) -> BaseGeometry:
         return hull(self.points).buffer(OUTLINE_SLACK_M, 1)
 
     def gap_to(self, other: "Patch") -> float:
@@ -80,15 +82,16 @@ def patches_of(cloud: Cloud) -> list[Patch]:
     index = np.full((height, width), -1)
     index[cloud.rows, cloud.columns] = np.arange(count)
     classes, link = classes_of(cloud.colors), settings().segmentation.link * np.maximum(cloud.depths, 0.7)
-    pairs, seams = [], []
+    pairs, seams = list[Indices](), list[Indices]()
     for neighbours in (index[cloud.rows + 1, cloud.columns], index[cloud.rows, cloud.columns + 1]):
         steps = np.where(neighbours >= 0, np.linalg.norm(cloud.points - cloud.points[neighbours], axis=1), np.inf)
         alike = classes == classes[neighbours]
         for found, joined in ((pairs, alike & (steps < link)), (seams, ~alike & (steps < SEAM_LINK * link))):
-            found.append((np.flatnonzero(joined), neighbours[joined]))
+            found.append(np.stack([np.flatnonzero(joined), neighbours[joined]]))
     labels = _labels(count, *np.concatenate(pairs, axis=1))
-    meetings, lengths = np.unique(np.sort(labels[np.concatenate(seams, axis=1)], axis=0), axis=1, return_counts=True)
-    bodies = _labels(labels.max() + 1, *meetings[:, lengths >= LEAST_SEAM_PIXELS])
+    meetings = Counter(map(frozenset, labels[np.concatenate(seams, axis=1)].T.tolist()))
+    joined_up = [list(pair) for pair, length in meetings.items() if length >= LEAST_SEAM_PIXELS]
+    bodies = _labels(labels.max() + 1, *np.array(joined_up, np.intp).reshape(-1, 2).T)
     parts = zip(_members(labels), bodies.tolist(), strict=True)
     return [Patch(cloud, indices, body) for indices, body in parts if len(indices) >= LEAST_PATCH_PIXELS]
 
@@ -146,14 +149,19 @@ def points_of(group: Group) -> Points:
     return np.concatenate([patch.points for patch in group])
 
 
+def group_color(group: Group) -> str:
+    cloud, indices = group[0].cloud, indices_of(group)
+    return color_of(cloud.colors[indices], cloud.points[indices, 2])
+
+
 def is_sizeable(group: Group) -> bool:
     figures, pixels = settings().segmentation, sum(len(patch.indices) for patch in group)
     return pixels >= figures.least_pixels and bool(np.ptp(points_of(group), axis=0).max() >= figures.smallest)
 
 
-def hull(points: Points) -> shapely.Geometry:
+def hull(points: Points) -> BaseGeometry:
     """The convex outline from above."""
-    return shapely.linestrings(np.concatenate([points[:, :2], points[:1, :2]])).convex_hull
+    return shapely.LineString(np.concatenate([points[:, :2], points[:1, :2]])).convex_hull
 
 
 def _standing(groups: list[Group], cluster: Group) -> list[Group]:

@@ -36,6 +36,7 @@ class Naming:
     unsure: float
     convincing: float
     plausible: float
+    alias_margin: float
     colors: tuple[str, ...]
     vocabulary: dict[str, float]
 

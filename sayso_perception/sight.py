@@ -11,11 +11,19 @@ from sayso_core.observation import Observation
 from sayso_core.world import Thing, World
 from sayso_kinematics import planar
 from sayso_kinematics.pinhole import Frame
-from sayso_perception.colors import color_of
 from sayso_perception.detection import Detection, Detector, measure, surface_below
 from sayso_perception.foreground import STRIDE, Cloud, foreground, within
 from sayso_perception.naming import UNKNOWN, Label, Namer
-from sayso_perception.segmentation import Group, Patch, clusters_of, indices_of, is_sizeable, patches_of, points_of
+from sayso_perception.segmentation import (
+    Group,
+    Patch,
+    clusters_of,
+    group_color,
+    indices_of,
+    is_sizeable,
+    patches_of,
+    points_of,
+)
 from sayso_perception.settings import settings
 
 CLAIMED_SHARE = 0.85
@@ -131,12 +139,8 @@ def _recognised(thing: Thing, patches: Sequence[Patch]) -> Group:
     shares = {patch: within(thing, patch.points, margin).mean() for patch in near}
     group = tuple(patch for patch, share in shares.items() if share >= CLAIMED_SHARE)
     if thing.is_container:
-        group = tuple(patch for patch in group if color_of(patch.cloud.colors[patch.indices]) in _shades(thing.color))
-    if (
-        not group
-        or not is_sizeable(group)
-        or color_of(group[0].cloud.colors[indices_of(group)]) not in _shades(thing.color)
-    ):
+        group = tuple(patch for patch in group if group_color((patch,)) in _shades(thing.color))
+    if not group or not is_sizeable(group) or group_color(group) not in _shades(thing.color):
         return ()
     spilt = sum(len(patch.indices) * share for patch, share in shares.items() if share < CLAIMED_SHARE)
     return group if spilt < len(indices_of(group)) else ()

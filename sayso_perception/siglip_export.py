@@ -50,7 +50,8 @@ class _Graph:
     """One tower under construction. Methods take and give the names of tensors; an array becomes a constant."""
 
     def __init__(self, weights: Path, tower: str) -> None:
-        self._file, self._tower = safe_open(weights, "numpy"), tower
+        self._file: Any = safe_open(weights, "numpy")
+        self._tower = tower
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
 

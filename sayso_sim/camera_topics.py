@@ -3,11 +3,11 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from rclpy.node import Node
-from rclpy.publisher import Publisher
 
 from sayso_core.errors import SaysoError
 from sayso_core.primitives.base import Primitive, Wait
@@ -26,7 +26,7 @@ UNMOVED = 1e-4
 
 @dataclass
 class _Feed:
-    publishers: dict[str, Publisher]
+    publishers: dict[str, Any]
     frame: Frame | None = None
     posture: NDArray[np.float64] = field(default_factory=lambda: np.zeros(0))
     """The simulation's positions when the frame was taken."""

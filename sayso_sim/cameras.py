@@ -54,7 +54,7 @@ class Cameras:
         focal = height / 2 / math.tan(math.radians(model.camera(name).fovy[0]) / 2)
         rotation = data.camera(name).xmat.reshape(3, 3) @ _OPENGL_TO_OPTICAL
         view = Pinhole(focal, focal, (width - 1) / 2, (height - 1) / 2, rotation, data.camera(name).xpos.copy())
-        return Frame(self._simulation.time, color, depth, view)
+        return Frame(self._simulation.time, color, depth.astype(np.float32, copy=False), view)
 
     def close(self) -> None:
         if self._canvas:

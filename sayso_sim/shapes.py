@@ -59,7 +59,7 @@ def _rings(part: Part) -> Points:
         return _tube(np.array([(*part.tube[0][:3], 0.0), *part.tube, (*part.tube[-1][:3], 0.0)]))
     if part.ball:
         arc = np.linspace(0.0, math.pi, SIDES // 2 + 1)
-        return _turned(np.stack([np.sin(arc), -np.cos(arc)], axis=1)) * np.array(part.ball) / 2
+        return np.multiply(_turned(np.stack([np.sin(arc), -np.cos(arc)], axis=1)) / 2, part.ball)
     if part.ring:
         circle = np.linspace(0.0, math.tau, SIDES // 2 + 3)
         return _turned(np.stack([np.cos(circle), np.sin(circle)], axis=1) * part.ring[1] / 2 + (part.ring[0], 0.0))

@@ -1,4 +1,5 @@
 import asyncio
+from itertools import pairwise
 
 import pytest
 
@@ -59,7 +60,7 @@ def test_it_drives_round_a_keep_out_zone_without_stopping():
     assert job.failure is None
     assert planar.distance(track[-1], (3, 0)) < 0.02
     assert not any(world.objects["wet"].covers(point, -0.2) for point in track)
-    under_way = [planar.distance(a, b) for a, b in zip(track, track[1:], strict=False) if 0.3 < a[0] < 2.7]
+    under_way = [planar.distance(a, b) for a, b in pairwise(track) if 0.3 < a[0] < 2.7]
     assert min(under_way) / simulation.period > 0.1
 
 

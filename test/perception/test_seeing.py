@@ -111,10 +111,10 @@ def test_touching_things_are_named_remembered_and_missed(namer):
 
 @needs_siglip
 def test_a_noun_that_is_asked_for_is_learnt(namer):
-    scene, frame = view({"a": thing("can", "blue", 0.8, 0.2), "b": thing("apple", "red", 0.8, -0.2)})
-    namer.ask_for("blue soda")
+    scene, frame = view({"a": thing("wine glass", "blue", 0.8, 0.2), "b": thing("apple", "red", 0.8, -0.2)})
+    namer.ask_for("blue goblet")
     seen = Sight(namer).observe(first_world(scene, cameras=True), [frame])
-    assert {each.kind: each.aliases for each in seen.objects} == {"can": ("soda",), "apple": ()}
+    assert {each.kind: each.aliases for each in seen.objects} == {"wine glass": ("goblet",), "apple": ()}
 
 
 @needs_siglip

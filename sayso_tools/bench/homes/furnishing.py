@@ -89,13 +89,13 @@ class Furnisher:
         raise NoSpace
 
     def beside(self, thing: Thing, other: Thing, heading: float, gap: float) -> Thing:
-        """Put it in a direction from another, as near as `gap` allows."""
+        """Put it in a direction from another, as near as `gap` allows. What touches stays within reach."""
         furniture, distance = self.world.objects[other.at], 0.0
         placed = _on(thing, furniture, other.position[:2])
         while not gap_is_at_least(placed, other, gap):
             distance += NUDGE_M
             placed = _on(thing, furniture, planar.to_world(other.position, heading, (distance, 0.0)))
-        if not self._fits(placed, gap):
+        if not self._fits(placed, gap) or (gap <= TOUCHING_M and self._depth(placed) > DEEPEST_M):
             raise NoSpace
         return self._add(placed)
 
@@ -117,7 +117,7 @@ class Furnisher:
 
     def _fits(self, thing: Thing, gap: float) -> bool:
         furniture = self.world.objects[thing.at]
-        supported = all(furniture.covers(corner[:2], EDGE_M) for corner in thing.footprint.exterior.coords)
+        supported = all(furniture.covers((x, y), EDGE_M) for x, y in thing.footprint.exterior.coords)
         return supported and all(gap_is_at_least(thing, other, gap) for other in self.world.resting_on(thing.at))
 
     def _add(self, thing: Thing) -> Thing:
