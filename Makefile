@@ -33,6 +33,7 @@ $(INSTALLED): $(REQUIREMENTS) setup.py setup.cfg CMakeLists.txt $(INTERFACES)
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install $(addprefix -r ,$(REQUIREMENTS))
 	PATH="$(BIN):$$PATH" $(BIN)/pip install --no-build-isolation --no-deps --editable .
+	cd / && $(BIN)/python -c "import sayso.action"
 	touch $@
 
 $(DEVELOPING): $(INSTALLED) requirements-dev.txt

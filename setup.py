@@ -67,9 +67,12 @@ class InstallRosPackage(Command):
 
 
 class BinaryDistribution(Distribution):
-    """Gives wheels a platform tag, for the compiled interfaces."""
+    """Gives wheels a platform tag, and has editable installs run install_data too."""
 
     def has_ext_modules(self) -> bool:
+        return True
+
+    def has_data(self) -> bool:
         return True
 
 
