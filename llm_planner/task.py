@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -19,6 +20,8 @@ MAX_REPLANS = 3
 MAX_GOALS_TOLD = 4
 _VERB = re.compile(r"\b(is|am|are|has)\b")
 DRIFTED = "things didn't end up as planned"
+
+_last_solved: deque[tuple[object, Checked]] = deque(maxlen=1)
 
 
 class Stopped(SaysoError):
@@ -134,11 +137,21 @@ class Task:
 
 
 def plan_for(world: World, goals: Sequence[Goal], constraints: Constraints) -> Checked:
-    """A checked plan whose predicted world meets every goal. Raises Infeasible."""
+    """A checked plan whose predicted world meets every goal. Raises Infeasible.
+
+    The last is kept, so that what was rehearsed in the speaker's pause isn't solved again unless the world changes.
+    """
+    layout = [replace(each, seen_at=NEVER) for each in world.objects.values()]
+    stances = [replace(each, seen_at=NEVER) for each in world.robots.values()]
+    problem = (world.scene_id, world.complete, world.rooms, layout, stances, tuple(goals), constraints)
+    for solved, plan in _last_solved.copy():
+        if solved == problem:
+            return plan
     plan = _checked(world, solve(world, goals, constraints), constraints)
     for goal in goals:
         if not goal.holds(plan.after):
             raise SearchExhausted(f"I found no plan after which {goal.describe(world)}")
+    _last_solved.append((problem, plan))
     return plan
 
 

@@ -72,6 +72,7 @@ SCENE = Topic("sim/scene", String, "The scene that the simulator started from, a
 TRUTH = Topic("sim/truth", String, "The simulator's true world, for scoring and display only.", 1, latched=True)
 MOTION = Topic("sim/motion", String, "JSON {event, time}: moving, braking or still, and when by the wall clock.")
 CONSOLE = Topic("console/address", String, "Where the web console is.", 1, latched=True)
+VOICE_STATE = Topic("voice/state", String, "`listening`, or why not.", 1, latched=True)
 
 STOP_SERVICE = "stop"
 COMMAND_ACTION = "command"

@@ -8,7 +8,7 @@ from typing import Any
 from rclpy.node import Node
 from sayso.msg import Hearing
 from sayso.srv import Hear
-from std_msgs.msg import Int16MultiArray, String
+from std_msgs.msg import Int16MultiArray
 from std_srvs.srv import SetBool
 
 from sayso_core.errors import SaysoError
@@ -23,7 +23,6 @@ from sayso_voice.room import Room
 from sayso_voice.settings import voice_settings
 
 AUDIO = topics.Topic("voice/audio", Int16MultiArray, "16 kHz mono, when the microphone is `topic`.", depth=200)
-STATE = topics.Topic("voice/state", String, "`listening`, or why not.", 1, latched=True)
 TALK_SERVICE = "voice/talk"
 
 HEARING_KINDS = {Kind.DRAFT: Hearing.DRAFT, Kind.UNSURE: Hearing.UNSURE, Kind.ANSWER: Hearing.ANSWER}
@@ -65,7 +64,7 @@ class Voice:
         self.feed = WorldFeed(node)
         self.stop = StopState(node, self.room.listener.stopped)
         self._text, self._speech = topics.TEXT.writer(node), topics.SPEECH.writer(node)
-        self._hearing, self._state = topics.HEARING.publisher(node), STATE.writer(node)
+        self._hearing, self._state = topics.HEARING.publisher(node), topics.VOICE_STATE.writer(node)
         topics.SPEECH.read(node, self.room.say)
         topics.QUESTION.read(node, lambda question: self.room.listener.question(bool(question)))
         if self.settings.microphone == "topic":

@@ -40,18 +40,20 @@ async def take(turn: Turn) -> Outcome:
 
 
 async def think_ahead(turn: Turn) -> None:
-    """Start the model on unfinished words, if they would need it."""
+    """Start the model on unfinished words if they would need it, and otherwise the solver."""
     desk = turn.desk
     if len(turn.command.text) > config().max_command_characters or desk.thinking.locked():
         return
     with suppress(SaysoError):  # The finished sentence will meet the same trouble, and report it.
         readings = turn.plain_readings()
-        is_task = bool(readings) and isinstance(readings[0], Task)
-        needed = not readings or (is_task and is_misread(await tasks.read(turn, readings), desk.robots.world))
+        reading = await tasks.read(turn, readings) if readings and isinstance(readings[0], Task) else None
+        needed = not readings or (reading is not None and is_misread(reading, desk.robots.world))
         if needed and desk.settings.scheme != "guided":
             desk.interpreter.think_ahead(turn.situation())
         else:
             desk.interpreter.drop_draft()
+            if reading and reading.preview and not reading.preview.rehearsed and not desk.queue.locked():
+                await reading.errand.rehearse(desk.robots.world)
 
 
 def answers_the_question(turn: Turn) -> bool:

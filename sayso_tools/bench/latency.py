@@ -11,6 +11,7 @@ clock starts at its last audible sound. It stops when the simulator, at its natu
 
 Stock Whisper is `openai-whisper` where that is installed, and otherwise `faster-whisper`; the report names it.
 All three get the same recordings. An episode in which Sayso doesn't respond is listed, and left out of both means.
+Sayso's runs are recorded, and a client reads the console's socket, though no browser draws it.
 A microphone's own delay is not included. Run it on an idle machine.
 """
 
@@ -86,7 +87,7 @@ def _time_sayso(
     """The delay in each episode in which Sayso responded."""
     timed: dict[int, Stages] = {}
     drafts = []
-    with simulated({**settings, **live.SETTINGS, "scene": SCENE}, live.NODES) as (client, _):
+    with live.system({**settings, "scene": SCENE}) as client:
         timeline = live.Timeline(client)
         timeline.wait_until_listening()
         client.say(WARM_UP)

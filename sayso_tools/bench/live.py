@@ -3,23 +3,30 @@
 import array
 import json
 import time
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
+from queue import SimpleQueue
 from typing import Any
+from urllib.parse import urlsplit
 
 import numpy as np
+from websockets import Origin
+from websockets.sync.client import connect
 
 from sayso_core.errors import SaysoError
 from sayso_ros import topics
 from sayso_tools.bench import sounds
 from sayso_tools.client import Client
-from sayso_tools.session import SILENT
+from sayso_tools.session import SILENT, simulated
 from sayso_voice.audio import RATE_HZ, Audio, seconds, to_pcm
 from sayso_voice.gate import FRAME
-from sayso_voice.node import AUDIO, STATE
+from sayso_voice.node import AUDIO
 from sayso_voice.room import LISTENING
 
-NODES = (*SILENT, "voice")
+NODES = (*SILENT, "voice", "recorder", "console")
 SETTINGS = {"speed": 1.0, "microphone": "topic", "listen": "wake_word"}
 BEFORE_S, AFTER_S = 0.4, 1.3
 QUIET_DB = 40.0  # how far a quiet room is below speech
@@ -34,6 +41,22 @@ class Moment:
     text: str = ""
 
 
+@contextmanager
+def system(settings: Mapping[str, Any]) -> Iterator[Client]:
+    """The nodes at natural speed, with the run recorded and the console's socket read as an open page reads it."""
+    with simulated({**settings, **SETTINGS}, NODES) as (client, _):
+        addresses: SimpleQueue[str] = SimpleQueue()
+        client.follow(topics.CONSOLE, addresses.put)
+        address = urlsplit(addresses.get(timeout=READY_S))
+        socket_url, origin = f"ws://{address.netloc}/socket?token={address.fragment}", f"http://{address.netloc}"
+        with (
+            ThreadPoolExecutor(1) as pool,
+            connect(socket_url, origin=Origin(origin), proxy=None, max_size=None) as page,
+        ):
+            pool.submit(deque, page, 0)
+            yield client
+
+
 class Timeline:
     """Notes each draft, sentence, question and plan as it arrives, and each change of motion as it happened."""
 
@@ -43,7 +66,7 @@ class Timeline:
         client.follow(topics.TEXT, lambda text: self.note("text", text))
         client.follow(topics.SEQUENCE, lambda text: self.note("refusal" if text == "[]" else "plan", text))
         client.follow(topics.QUESTION, lambda text: self.note("question", text) if text else None)
-        client.follow(STATE, lambda text: self.note(text))
+        client.follow(topics.VOICE_STATE, lambda text: self.note(text))
         client.follow(topics.MOTION, self._note_motion)
         self._audio = client.call(self._connect())
 

@@ -40,7 +40,6 @@ from sayso_tools import options
 from sayso_tools.bench import bystanders, live, sounds
 from sayso_tools.bench.report import Report
 from sayso_tools.client import Client
-from sayso_tools.session import simulated
 from sayso_voice.attention import Kind
 from sayso_voice.audio import Audio, join
 
@@ -124,7 +123,7 @@ def _live(settings: dict[str, Any], episodes: int, report: Report) -> None:
         sounds.speech("Stop!", rng.choice(CALLERS), report.episode)
         for rng in report.episodes(math.ceil(SPOKEN_SHARE * episodes), "spoken")
     ]
-    with simulated({**live.SETTINGS, "model": "none"}, live.NODES) as (client, _):
+    with live.system({"model": "none"}) as client:
         trials = _Trials(client, report)
         with _model_busy(Settings(**settings), client):
             called = [trials.run("service", rng.uniform(0.3, 1.0), None) for rng in report.episodes(episodes, "live")]

@@ -13,8 +13,7 @@ from sayso_tools.monitor.lines import Line
 from sayso_tools.monitor.panel import Health, Panel
 
 STALE_AFTER_S = 3.0
-VOICE_STATE = Topic("voice/state", String, "`listening`, or why not.", 1, latched=True)
-SHOWN = (topics.WORLD, topics.STATUS, topics.EVENTS, topics.QUESTION, VOICE_STATE)
+SHOWN = (topics.WORLD, topics.STATUS, topics.EVENTS, topics.QUESTION, topics.VOICE_STATE)
 NEEDED = {"planner": topics.EVENTS, "executor": topics.STATUS}
 """The nodes without which no command is carried out, each with a topic that only it publishes."""
 

@@ -15,7 +15,6 @@ from sayso_core.wire import from_json
 from sayso_ros import topics
 from sayso_tools.client import Client
 from sayso_tools.monitor.lines import Line
-from sayso_tools.monitor.link import VOICE_STATE
 from sayso_tools.terminal import Progress
 
 READ_BYTES = 65536
@@ -27,7 +26,7 @@ class Prompt:
         self._inputs = [sys.stdin.fileno()] if sys.stdin else []
         client.follow(topics.EVENTS, self._show)
         client.follow(topics.CONSOLE, lambda address: print(Line("note", "Console", address), flush=True))
-        client.follow(VOICE_STATE, lambda state: print(Line("note", "Voice", state), flush=True))
+        client.follow(topics.VOICE_STATE, lambda state: print(Line("note", "Voice", state), flush=True))
 
     def read(self, seconds: float) -> None:
         """Wait at most this long for typing. Each line gets a thread, so that "stop" needn't wait its turn."""
