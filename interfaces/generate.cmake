@@ -20,3 +20,10 @@ if(SAYSO_PIP)
 endif()
 
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES ${message_dependencies})
+
+if(SAYSO_PIP)
+  # CMake refuses to export a path within the source folder, as NumPy's is when .venv lies there.
+  set(bindings ${PROJECT_NAME}__rosidl_generator_py)
+  get_target_property(includes ${bindings} INTERFACE_INCLUDE_DIRECTORIES)
+  set_target_properties(${bindings} PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "$<BUILD_INTERFACE:${includes}>")
+endif()
