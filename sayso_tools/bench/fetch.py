@@ -51,7 +51,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, report: Report) -> None:
     siglip.prepare()
     seconds: list[float] = []
-    with simulated({"scene": "home", "cameras": True, "model": "none", **model_settings(args)}) as (client, _):
+    with simulated({"scene": "home", "cameras": True, **model_settings(args)}) as (client, _):
         referee = _Referee(client)
         for family, share in ({args.family: 1.0} if args.family else SHARES).items():
             for rng in report.episodes(max(round((args.episodes or EPISODES) * share), 1), family):
