@@ -76,6 +76,8 @@ class Task:
                     raise
                 return str(refusal) if cause in str(refusal) else f"{cause}, and now {refusal}"
             status = await self._run(plan.steps)
+            if status.state == "done":
+                await self._look_at_what_was_let_go(plan)
             if status.state == "done" and all(goal.holds(self.robots.world) for goal in wanted):
                 return gone
             cause = status.cause or DRIFTED
@@ -91,14 +93,19 @@ class Task:
         self._require_observation(plan.touched)
         return status
 
+    async def _look_at_what_was_let_go(self, plan: Checked) -> None:
+        """The hand that put a thing down may have hidden it from the cameras until it parked."""
+        objects = self.robots.world.objects
+        if unseen := sorted(name for name in plan.touched if name in objects and objects[name].let_go_unseen):
+            await self._run([Step("find_object", {"object_name": unseen[0]}, robot=plan.steps[-1].robot)])
+
     def _require_observation(self, names: Iterable[str]) -> None:
-        """On real robots, what nothing tracks is only assumed."""
+        """What nothing tracks, or no camera has seen since it was let go, is only assumed to be in place."""
         world = self.robots.world
-        unseen = sorted(name for name in names if name in world.objects and world.objects[name].seen_at == NEVER)
+        unseen = sorted(name for name in names if name in world.objects and not world.objects[name].is_observed)
         if unseen and not isinstance(self.robots, Rehearsal):
-            raise Failed(
-                f"the result is unconfirmed: my motions are finished, but nothing observes {listed(map(spoken, unseen))}"
-            )
+            things = listed(map(spoken, unseen))
+            raise Failed(f"the result is unconfirmed: my motions are finished, but nothing observes {things}")
 
     async def _run(self, steps: Sequence[Step]) -> Status:
         if not steps:

@@ -58,6 +58,14 @@ class Thing:
     seen_at: float = NEVER
     """ROS time of its last observation. One that nothing tracks is only where the scene or a plan says."""
 
+    let_go_unseen: bool = False
+    """A hand has released it, and no camera has seen it since."""
+
+    @property
+    def is_observed(self) -> bool:
+        """Whether where it is was seen, rather than assumed."""
+        return self.seen_at != NEVER and not self.let_go_unseen
+
     @property
     def bottom(self) -> float:
         return self.position[2] - self.size[2] / 2

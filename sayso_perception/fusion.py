@@ -26,7 +26,8 @@ def fuse(world: World, seen: Observation) -> World:
             robots[robot.name] = replace(robot, seen_at=seen.stamp)
     for thing in seen.objects or ():
         if thing.name not in objects or objects[thing.name].seen_at <= seen.stamp:
-            objects[thing.name] = thing if thing.seen_at == seen.stamp else replace(thing, seen_at=seen.stamp)
+            stamped = thing.seen_at == seen.stamp and not thing.let_go_unseen
+            objects[thing.name] = thing if stamped else replace(thing, seen_at=seen.stamp, let_go_unseen=False)
     for name in seen.gone:
         if name in objects and objects[name].seen_at <= seen.stamp:
             del objects[name]
@@ -34,8 +35,8 @@ def fuse(world: World, seen: Observation) -> World:
     if not world.complete:
         objects = with_loads_moved(world, robots, objects)
     seen_at = world.seen_at if seen.objects is None else max(world.seen_at, seen.stamp)
-    latest = max([world.seen_at, *(robot.seen_at for robot in world.robots.values())])
-    if seen.stamp < latest and (robots, objects, seen_at) == (world.robots, world.objects, world.seen_at):
+    current = any(robots[robot.name].seen_at == seen.stamp for robot in seen.robots if robot.name in robots)
+    if not current and seen.stamp != seen_at and (objects, seen_at) == (world.objects, world.seen_at):
         return world
     return replace(world, robots=robots, objects=objects, seen_at=seen_at, revision=_next_revision(world))
 

@@ -23,7 +23,7 @@ def with_loads_moved(before: World, robots: Mapping[str, Robot], objects: Mappin
                 if arm.holding != was.holding:
                     world = _let_go(world, world.objects[load.name], robot.seen_at)
             if (load := world.objects.get(arm.holding)) and load.at != robot.name:
-                world = world.with_thing(replace(load, at=robot.name, seen_at=robot.seen_at))
+                world = world.with_thing(replace(load, at=robot.name, seen_at=robot.seen_at, let_go_unseen=False))
     return dict(world.objects)
 
 
@@ -32,7 +32,7 @@ def _let_go(world: World, thing: Thing, now: float) -> World:
     at, height = world.surface_under(thing.position, thing.position[2], [thing.name])
     if person := holder_of(world, thing):
         at, height = person, thing.bottom
-    world = world.with_thing(replace(thing, seen_at=now))
+    world = world.with_thing(replace(thing, seen_at=now, let_go_unseen=True))
     return world.moved(thing.name, (*thing.position[:2], height + thing.size[2] / 2), at)
 
 

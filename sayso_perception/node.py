@@ -15,7 +15,7 @@ from sayso_core.errors import BadInput, PlanError
 from sayso_core.observation import Observation
 from sayso_core.plan import parse_plan
 from sayso_core.wire import from_json, to_json
-from sayso_core.world import Robot, World
+from sayso_core.world import NEVER, Robot, World
 from sayso_kinematics.pinhole import Frame
 from sayso_perception.inbox import Inbox
 from sayso_perception.naming import Namer
@@ -34,6 +34,8 @@ WORLD_LAG_S = 2.0
 """How long the world node may take to show what it was told."""
 OTHER_CAMERAS_S = 1.0
 """How long a frame waits for those that a robot's other cameras took at the same instant."""
+FIRST_VIEW_S = 10.0
+"""The same for the first frame, while cameras are being discovered: a partial view would pass for the whole table."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,8 @@ class Perception:
         while True:
             sources = self._subscribe()
             if await until(lambda: self.inbox.waiting, WORLD_LAG_S / 10):
-                await until(partial(self.inbox.has_all, sources), OTHER_CAMERAS_S)
+                first = self.feed.world.seen_at == NEVER
+                await until(partial(self.inbox.has_all, sources), FIRST_VIEW_S if first else OTHER_CAMERAS_S)
                 try:
                     frames = [images.from_messages(messages) for messages in self.inbox.take(sources)]
                 except BadInput as error:

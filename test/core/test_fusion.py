@@ -36,3 +36,15 @@ def test_an_assumption_never_counts_as_seen_nor_overrides_what_was():
 def test_with_cameras_only_the_fixed_things_are_known_beforehand():
     world = first_world(SCENE, cameras=True)
     assert (list(world.objects), world.complete) == (["wall"], False)
+
+
+def test_an_idle_robot_keeps_the_world_alive_though_a_camera_is_stamped_later():
+    idle = Observation(1.0, tuple(SCENE.robots.values()))
+    world = fuse(fuse(SCENE, idle), Observation(1.000001, objects=(MOVED,)))
+    assert fuse(world, idle).revision > world.revision
+
+
+def test_a_thing_that_was_let_go_counts_as_observed_only_once_it_is_seen():
+    dropped = SCENE.with_thing(replace(MOVED, seen_at=1.0, let_go_unseen=True))
+    assert not dropped.objects["cube"].is_observed
+    assert fuse(dropped, Observation(2.0, objects=(dropped.objects["cube"],))).objects["cube"].is_observed
