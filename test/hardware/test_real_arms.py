@@ -21,7 +21,7 @@ from sayso_drivers.hardware.i2rt_arm import I2rtArm, connect_arm
 from sayso_drivers.hardware.shutdown import SAME_PRESS_S, Shutdown, Stow
 from sayso_drivers.hardware.yam_pair import RealPair, connect
 from sayso_drivers.host import Host, Job
-from sayso_kinematics.yam.chain import JOINT_LIMITS, forward
+from sayso_kinematics.yam.chain import GRIPPER, JOINT_LIMITS, forward
 from sayso_sim.robots import yam_pair
 from sayso_sim.robots.yam_arm import SimulatedArm
 from sayso_tools.rig import Rig
@@ -76,7 +76,10 @@ def test_our_kinematics_agree_with_the_makers_model(i2rt):
     for _ in range(50):
         data.qpos[:6] = [rng.uniform(*limits) for limits in JOINT_LIMITS]
         mujoco.mj_kinematics(model, data)
-        assert forward(data.qpos[:6]).point == pytest.approx(data.site("grasp_site").xpos, abs=0.003)
+        site = model.site("grasp_site")  # Builds of i2rt differ in how far down the fingers they put it.
+        flange = data.xpos[site.bodyid[0]]
+        grasp_point = flange + (data.site_xpos[site.id] - flange) * GRIPPER / np.linalg.norm(site.pos)
+        assert forward(data.qpos[:6]).point == pytest.approx(grasp_point, abs=0.0005)
 
 
 def test_it_holds_the_measured_pose_then_unfolds_slowly_and_parks(i2rt):
