@@ -38,9 +38,9 @@ class Clients:
         self.node, self.feed, self.patience = node, feed, patience
         self.speak, self.tell_world = SPEECH.writer(node), OBSERVATIONS.writer(node)
         self.calls = Calls(node)
-        self._clients: dict[str, ActionClient] = {}
+        self._clients: dict[str, Any] = {}
 
-    def client(self, robot: str, primitive: type[Primitive]) -> ActionClient:
+    def client(self, robot: str, primitive: type[Primitive]) -> Any:
         name = action_name(robot, primitive)
         if name not in self._clients:
             self._clients[name] = ActionClient(self.node, action_type(primitive), name)
@@ -105,7 +105,7 @@ class PlanDrivers:
         self.clients.tell_world(to_json(Observation(NEVER, scene_id=self._scene_id, assumed=tuple(things))))
 
     async def _follow(
-        self, robot: str, client: ActionClient, goal: Any, time_limit: float, on_progress: Callable[[float], None]
+        self, robot: str, client: Any, goal: Any, time_limit: float, on_progress: Callable[[float], None]
     ) -> Any:
         """Send a goal and wait for its verdict. Liveness is by the monotonic clock, and the time limit by ROS time."""
         heard = time.monotonic()

@@ -81,7 +81,7 @@ class Executor:
             timer.cancel()
 
     def _publish_lease(self) -> None:
-        tokens, thinking = [], False
+        tokens, thinking = list[str](), False
         for plan in self.plans.values():
             own = plan.drivers.tokens if plan.drivers else set()
             tokens.extend(own)

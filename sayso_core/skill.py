@@ -89,7 +89,7 @@ class Skill:
         try:
             arguments = self.parameters.model_validate(params)
         except ValidationError as error:
-            name = error.errors()[0]["loc"][0]
+            name = str(error.errors()[0]["loc"][0])
             faults = dict.fromkeys(fault["msg"].lower() for fault in error.errors() if fault["loc"][0] == name)
             raise Infeasible(f"parameter {name}: {', or '.join(faults)}") from error
         return self.function(context, **dict(arguments))

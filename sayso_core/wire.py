@@ -15,7 +15,8 @@ def adapter(schema: Any) -> TypeAdapter[Any]:
 
 
 def to_json(value: object) -> str:
-    return adapter(type(value)).dump_json(value).decode()
+    schema: Any = type(value)
+    return adapter(schema).dump_json(value).decode()
 
 
 def from_json(schema: type[Value], text: str | bytes) -> Value:

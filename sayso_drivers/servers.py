@@ -51,7 +51,7 @@ class DriverServers:
         """Set when a goal, a stop or a change of lease arrives."""
         self.on_brake: Callable[[], None] = lambda: None
         self.stop = StopState(node, self._brake_older_goals)
-        self._servers: dict[str, ActionServer] = {}
+        self._servers: dict[str, Any] = {}
         self._goals: dict[str, _Goal] = {}
         self._lease, self._silence, self._updated = Lease(), 0.0, time.monotonic()
         self._speak = SPEECH.writer(node)

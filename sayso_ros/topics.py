@@ -29,7 +29,7 @@ class Topic:
         durability = DurabilityPolicy.TRANSIENT_LOCAL if self.latched else DurabilityPolicy.VOLATILE
         return QoSProfile(depth=self.depth, durability=durability)
 
-    def publisher(self, node: Node) -> Publisher:
+    def publisher(self, node: Node) -> "Publisher[Any]":
         qos = self.qos
         if self.perishable:
             qos.lifespan = Duration(seconds=PERISH_S)

@@ -153,7 +153,7 @@ class Client:
         self.node = await self._stack.enter_async_context(open_node(name, self.namespace))
         self._stop = StopState(self.node)
         self._robots = RemoteRobots(self.node, self._stop)
-        self._command = ActionClient(self.node, Command, topics.COMMAND_ACTION)
+        self._command: Any = ActionClient(self.node, Command, topics.COMMAND_ACTION)
 
     async def _close(self) -> None:
         for task in asyncio.all_tasks() - {asyncio.current_task()}:
