@@ -13,11 +13,13 @@ from typing import Any, Self
 
 import yaml
 
-from sayso_core.errors import SaysoError
+from sayso_core.errors import BadInput, SaysoError
 from sayso_tools.network import Network, joined
 from sayso_tools.system import NodeSpec, describe
 
 LOG_LINES_SHOWN = 12
+BAD_INPUT_STATUS = 2
+"""A node that ends with this has refused a parameter or a file, and its last line says why."""
 GRACE_S = 5.0
 """How long a node may take to end after an interrupt."""
 
@@ -93,6 +95,8 @@ class Launcher:
         """Raises NodeDied if an essential node has ended. It is cheap: call it in every wait."""
         for name, process in list(self.processes.items()):
             if self.specs[name].essential and process.poll() is not None:
+                if process.returncode == BAD_INPUT_STATUS and (said := self.log(name).strip()):
+                    raise BadInput(said.splitlines()[-1])
                 raise NodeDied(name, process.returncode, self.log(name))
 
     def log(self, name: str) -> str:
