@@ -7,7 +7,8 @@ clock starts at its last audible sound. It stops when the simulator, at its natu
   model      The same with the phrasebook off, so that the model must interpret. The clock also stops at a read-back.
   textbook   The same gate and 0.8 s pause, stock Whisper of the same size on every core, and the same model writing
              the whole JSON array from a short prompt whose cache is warm; then the same executor and driver. Where
-             its plan is refused, its clock stops as soon as the plan is written, which favours it.
+             its plan is refused, its clock stops as soon as the plan is written, and a reply that runs longer than
+             a right one would is cut off. Both favour it.
 
 Stock Whisper is `openai-whisper` where that is installed, and otherwise `faster-whisper`; the report names it.
 All three get the same recordings. An episode in which Sayso doesn't respond is listed, and left out of both means.
@@ -37,7 +38,7 @@ from sayso_tools.bench import live, sounds, textbook
 from sayso_tools.bench.report import Report
 from sayso_tools.client import Client
 from sayso_tools.session import simulated
-from sayso_voice.audio import Audio, join
+from sayso_voice.audio import Audio, join, seconds
 from sayso_voice.gate import End, Gate, Phrase
 from sayso_voice.settings import voice_settings
 
@@ -130,7 +131,7 @@ def _time_textbook(settings: Settings, scene: World, commands: list[Command], re
                 marks = {"pause": time.time()}
                 text = transcribe(audio)
                 marks[f"stock Whisper ({runtime})"] = time.time()
-                publish(writer.write(text))
+                publish(writer.write(text, textbook.TOKENS_AN_OBJECT * (1 + command.episode % 3)))
                 marks["model"] = time.time()
                 response = timeline.wait(["moving", "refused"], ended, PATIENCE_S)
                 moved = response is not None and response.what == "moving"
@@ -153,10 +154,12 @@ def _record(speech: Audio) -> tuple[float, Audio]:
     """When the speech ended, and what the gate let through. Returns at the end of the pause."""
     gate = Gate(voice_settings().gate)
     events: list[Phrase | End] = []
+    fed: list[float] = []
 
     def hear(block: Audio) -> bool:
         events.extend(gate.feed(block))
-        return any(isinstance(event, End) for event in events)
+        fed.append(seconds(block))
+        return sum(fed) > live.BEFORE_S + seconds(speech) and bool(events) and isinstance(events[-1], End)
 
     ended = live.speak(speech, hear)
     return ended, join([event.audio for event in events if isinstance(event, Phrase)])

@@ -17,7 +17,8 @@ from sayso_voice.audio import Audio
 from sayso_voice.models import converted
 from sayso_voice.settings import VoiceSettings
 
-MAX_REPLY_TOKENS = 400
+TOKENS_AN_OBJECT = 48
+"""What a right answer takes at most. A model that rambles on is cut off there, so that it can't flatter Sayso."""
 INSTRUCTIONS = """You control a robot arm. Turn the command into a JSON array of actions, and reply with nothing else.
 Actions: pick_up_object(object_name), place_object(object_name, target).
 Objects: {objects}."""
@@ -58,7 +59,7 @@ class PlanWriter:
             ]
         self.write("", max_tokens=1)
 
-    def write(self, command: str, max_tokens: int = MAX_REPLY_TOKENS) -> str:
+    def write(self, command: str, max_tokens: int) -> str:
         messages = [*self._messages, {"role": "user", "content": command}]
         return asyncio.run(self._chat.complete(messages, max_tokens=max_tokens)).text
 
