@@ -21,6 +21,8 @@ from sayso_ros.topics import LEASE, SPEECH
 
 LEASE_S = 0.35
 """Silence from the executor that counts as a stop, so that nothing resumes by itself when it is heard again."""
+THINKING_LEASE_S = 1.5
+"""The same while a plan has no goal here, so that nothing is moving: a busy computer shouldn't stop a robot at rest."""
 SILENT_EXECUTOR = "I lost contact with the executor, so I have stopped."
 UNCLAIMED_S = 3.0
 """How long a goal waits for a lease that lists it."""
@@ -91,7 +93,8 @@ class DriverServers:
         elapsed = min(time.monotonic() - self._updated, MAX_TICK_S)
         self._updated = time.monotonic()
         self._silence += elapsed
-        if self._silence > self.lease_s and (self._lease.plan_ids or self._lease.tokens):
+        allowed = self.lease_s if self._goals else max(self.lease_s, THINKING_LEASE_S)
+        if self._silence > allowed and (self._lease.plan_ids or self._lease.tokens):
             self._lease = Lease()
             self.stop.stop()
             self.node.get_logger().error(SILENT_EXECUTOR)
