@@ -1,5 +1,6 @@
 """Fetches pretrained models from Hugging Face, with progress. An interrupted download carries on next time."""
 
+import sys
 from pathlib import Path
 
 from sayso_core.errors import SaysoError
@@ -11,6 +12,7 @@ def download(repository: str, filename: str) -> Path:
 
     if isinstance(cached := try_to_load_from_cache(repository, filename), str):
         return Path(cached)
+    print(f"Downloading {repository}/{filename}", file=sys.stderr, flush=True)
     try:
         return Path(hf_hub_download(repository, filename))
     except Exception as error:
