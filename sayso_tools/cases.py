@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from llm_planner.planner import Planner
-
 from llm_planner.ports import Command, Rehearsal, Settings
 from sayso_core.document import read_bytes
 from sayso_core.errors import BadInput

@@ -30,7 +30,6 @@ async def _plan_inputs(args: argparse.Namespace) -> int:
     from contextlib import closing
 
     from llm_planner.planner import Planner
-
     from llm_planner.ports import Command, Rehearsal, Settings
     from sayso_core.scene import load_scene
     from sayso_core.storage import home_dir
