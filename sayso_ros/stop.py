@@ -2,10 +2,14 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from rclpy.node import Node
 
 from sayso_ros.topics import STOP_COUNT
+
+READER_DEPTH = 100
+"""Every node writes, so with a short queue one node's late echo of an old count could push out a new one."""
 
 
 class StopState:
@@ -19,7 +23,7 @@ class StopState:
         self.count = 0
         self._on_stop = on_stop
         self._publish = STOP_COUNT.writer(node)
-        STOP_COUNT.read(node, self.adopt)
+        replace(STOP_COUNT, depth=READER_DEPTH).read(node, self.adopt)
 
     @property
     def now(self) -> int:

@@ -1,10 +1,13 @@
 import asyncio
+import time
 
 import pytest
 from rclpy.action import ActionClient
 from sayso.action import Wait
 
 from sayso_ros.loop import forever, open_node, until
+from sayso_ros.stop import StopState
+from sayso_ros.topics import STOP_COUNT
 
 
 def test_a_node_keeps_hearing_while_entities_come_and_go():
@@ -30,3 +33,16 @@ def test_a_callback_that_raises_ends_the_node():
 
     with pytest.raises(ZeroDivisionError):
         asyncio.run(main())
+
+
+def test_a_late_echo_of_an_old_stop_count_does_not_hide_a_new_one():
+    async def main():
+        async with open_node("listener", "/echoes") as node:
+            state, writers = StopState(node), [STOP_COUNT.publisher(node) for _ in range(2)]
+            assert await until(lambda: all(writer.get_subscription_count() for writer in writers), 30)
+            for writer, count in zip(writers, (9, 4), strict=True):
+                writer.publish(STOP_COUNT.type(data=count))
+            time.sleep(0.1)  # Both are queued before the loop reads either.
+            return await until(lambda: state.count == 9, 10)
+
+    assert asyncio.run(main())
