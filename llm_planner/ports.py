@@ -63,7 +63,7 @@ class Rehearsal:
         try:
             self.world = check(self.world, steps).after
         except PlanError as error:
-            return Status("", error.step, error.action, "refused", cause=error.cause, final=True)
+            return Status.refusal("", error)
         for number, step in enumerate(steps, 1):
             on_status(Status("", number, step.action, "running"))
             on_status(Status("", number, step.action, "done", 1.0))

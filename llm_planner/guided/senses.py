@@ -14,6 +14,7 @@ from sayso_core.errors import Lost
 from sayso_core.names import listed
 from sayso_ros import topics
 from sayso_ros.actions import robot_namespace
+from sayso_ros.images import COLOR, stamp_of
 from sayso_ros.loop import until
 
 _RAW_MODES = {"rgb8": "RGB", "bgr8": "BGR", "rgba8": "RGBX", "bgra8": "BGRX"}
@@ -37,7 +38,7 @@ class RosSenses:
         return [self._lines.popleft() for _ in range(len(self._lines))]
 
     async def pictures(self, robot: str, since: float) -> dict[str, bytes]:
-        topic_of = {camera: f"{robot_namespace(robot)}/{camera}/image_raw" for camera in config().cameras}
+        topic_of = {camera: f"{robot_namespace(robot)}/{camera}/{COLOR}" for camera in config().cameras}
         for topic in set(topic_of.values()) - self._newest.keys():
             self._newest[topic] = None
             self._node.create_subscription(Image, topic, partial(self._receive, topic), qos_profile_sensor_data)
@@ -54,7 +55,7 @@ class RosSenses:
 
 
 def _taken_since(image: Image | None, since: float) -> bool:
-    return image is not None and image.header.stamp.sec + image.header.stamp.nanosec / 1e9 >= since - _STAMP_ROUNDING_S
+    return image is not None and stamp_of(image) >= since - _STAMP_ROUNDING_S
 
 
 def _jpeg(image: Image) -> bytes:

@@ -15,7 +15,7 @@ from sayso_core.errors import Failed, Infeasible, Lost
 from sayso_core.goals import Constraints, Goal, subjects
 from sayso_core.plan import Step
 from sayso_core.reports import Event, Result
-from sayso_core.world import NEVER, World
+from sayso_core.world import World
 
 _STEPS_USED = re.compile(r"\b(\d+) steps\b")
 
@@ -116,7 +116,7 @@ class Trial:
         else:
             claim = ending if isinstance(ending, str) else f'the model gave up: "{_short(ending.reason)}"'
         things = [world.objects.get(name) for goal in self.goals for name in subjects(goal)]
-        if self.goals and world.complete and all(thing is None or thing.seen_at != NEVER for thing in things):
+        if self.goals and world.complete and all(thing is None or thing.is_observed for thing in things):
             if all(goal.holds(world) for goal in self.goals):
                 return "done", account(world, self.goals), "succeeded"
             return "failed", f"{claim}. {account(world, self.goals)}", "failed"
