@@ -33,7 +33,7 @@ class Server:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-            start_new_session=True,
+            process_group=0,  # Out of Ctrl-C's way. In a session of its own, its niceness wouldn't count.
         )
         order = {"model": model, "key": secrets.token_urlsafe(24), "prefix": prefix}
         threading.Thread(target=self._start, args=(order,), daemon=True).start()

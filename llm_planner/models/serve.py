@@ -18,7 +18,7 @@ from sayso_core.errors import SaysoError
 from sayso_core.storage import cache_dir
 
 MAX_THREADS = 8
-NICENESS = 5
+NICENESS = 10
 """Thinking gives way to hearing a stop, and to the drivers."""
 PROMPT_CACHE_MIB = 1024
 
