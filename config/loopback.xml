@@ -5,6 +5,8 @@
     <transport_descriptor>
       <transport_id>loopback</transport_id>
       <type>UDPv4</type>
+      <!-- Nodes that start together overflow the usual buffer, and what it drops is sent again only seconds later. -->
+      <receiveBufferSize>4194304</receiveBufferSize>
       <interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>
       <maxInitialPeersRange>32</maxInitialPeersRange>
     </transport_descriptor>

@@ -6,6 +6,8 @@
     <transport_descriptor>
       <transport_id>loopback</transport_id>
       <type>UDPv4</type>
+      <!-- Nodes that start together overflow the usual buffer, and what it drops is sent again only seconds later. -->
+      <receiveBufferSize>4194304</receiveBufferSize>
       <interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>
       <maxInitialPeersRange>32</maxInitialPeersRange>
     </transport_descriptor>
@@ -16,6 +18,7 @@
       <useBuiltinTransports>false</useBuiltinTransports>
       <port><portBase>7570</portBase></port>
       <builtin>
+        <discovery_config><leaseAnnouncement><sec>1</sec></leaseAnnouncement></discovery_config>
         <metatrafficUnicastLocatorList>
           <locator><udpv4><address>127.0.0.1</address></udpv4></locator>
         </metatrafficUnicastLocatorList>

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import signal
 import sys
 import threading
@@ -16,10 +17,11 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 
 from sayso_core.errors import SaysoError
-from sayso_kinematics.resources import ConfigError
 
 Value = TypeVar("Value")
 POLL_S = 0.02
+SWITCH_S = 0.001
+"""The longest that a message waits for a thread that is computing. It changes threads twice on its way."""
 MAX_FAILED_WAITS = 2000
 
 
@@ -34,9 +36,11 @@ def run_node(name: str, serve: Callable[[Node], Awaitable[None]]) -> None:
             with contextlib.suppress(asyncio.CancelledError):
                 await serving
 
+    gc.freeze()  # A collection that went through every imported module would hold up a stop for tens of milliseconds.
+    sys.setswitchinterval(SWITCH_S)
     try:
         asyncio.run(main())
-    except (SaysoError, ConfigError) as error:
+    except SaysoError as error:
         print(f"{name}: {error}", file=sys.stderr)
         sys.exit(2)
 

@@ -22,6 +22,11 @@ BAD_INPUT_STATUS = 2
 """A node that ends with this has refused a parameter or a file, and its last line says why."""
 GRACE_S = 5.0
 """How long a node may take to end after an interrupt."""
+START = (
+    "import gc, importlib, signal, sys; signal.signal(signal.SIGINT, signal.SIG_DFL); gc.disable();"
+    "node = importlib.import_module(sys.argv.pop(1)); gc.enable(); sys.exit(node.main())"
+)
+"""Imports make no garbage, and an interrupt during them needs no traceback."""
 
 
 class NodeDied(SaysoError):
@@ -123,11 +128,14 @@ class Launcher:
         return (self._log_dir or self._folder) / f"{name}.log"
 
     def _spawn(self, spec: NodeSpec) -> subprocess.Popen[bytes]:
-        """In a session of its own, so that Ctrl-C reaches only the launcher, which can stop the robot first."""
+        """In a process group of its own, so that Ctrl-C reaches only the launcher, which can stop the robot first.
+
+        Not in a session of its own: Linux shares processors out by session, and niceness counts only within one.
+        """
         parameters = self._folder / f"{spec.name}.yaml"
         parameters.write_text(yaml.safe_dump({"/**": {"ros__parameters": dict(spec.parameters)}}))
-        command = ["setpriv", "--pdeathsig", "TERM" if spec.parks else "KILL", sys.executable, "-P"]
-        command += ["-c", f"import sys, {spec.module} as node; sys.exit(node.main())"]
+        command = ["setpriv", "--pdeathsig", "TERM" if spec.parks else "KILL", *spec.prefix]
+        command += [sys.executable, "-P", "-c", START, spec.module]
         command += ["--ros-args", "--disable-external-lib-logs", "-r", f"__ns:=/{self._namespace.strip('/')}"]
         command += ["--params-file", str(parameters)] if spec.parameters else []
         command += [word for rule in spec.remappings for word in ("-r", ":=".join(rule))]
@@ -141,7 +149,7 @@ class Launcher:
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
-                start_new_session=True,
+                process_group=0,
             )
 
 

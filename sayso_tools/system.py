@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import yaml
-from pydantic import BaseModel, DirectoryPath, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, DirectoryPath, Field, TypeAdapter, ValidationError
 
 from sayso_core.errors import BadInput, unknown
-from sayso_kinematics.resources import share_dir
+from sayso_kinematics.document import read_document
+from sayso_kinematics.resources import config_folder, share_dir
+from sayso_tools.configuration import PARAMETERS_FILE, check_folder
 from sayso_tools.network import Network
 
 NODE_ENVIRONMENT = {"PYTHONUNBUFFERED": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -29,6 +31,11 @@ class NodeSpec:
     parameters: Mapping[str, Any] = field(default_factory=dict)
     environment: Mapping[str, str] = field(default_factory=dict)
     remappings: Sequence[tuple[str, ...]] = ()
+
+    @property
+    def prefix(self) -> list[str]:
+        """Words before its command. One that only watches gives way to those that move and stop the robots."""
+        return [] if self.essential else ["nice"]
 
 
 NODES = {
@@ -64,7 +71,7 @@ class SystemSettings(BaseModel, use_attribute_docstrings=True):
     console: bool = True
     """Serve the web console"""
     config: DirectoryPath | None = None
-    """A folder whose files take the place of those of the same name in config/"""
+    """A folder whose files are laid over those of the same name in config/"""
     remap: str = Field("", pattern=r"^\s*(\S+:=\S+\s*)*$")
     """Remapping rules FROM:=TO for every node, with spaces between"""
 
@@ -89,9 +96,16 @@ def describe(
         raise BadInput("the simulator and the hardware can't run in one system")
 
     parameters = default_parameters()
-    for layer in (HARDWARE_SETTINGS if hardware else {}, _file_settings(params_file) if params_file else {}, given):
-        for name, value in layer.items():
-            _apply(parameters, name, value)
+    if folder := system.config or config_folder():
+        check_folder(folder)
+        if (folder / PARAMETERS_FILE).exists():
+            _apply_file(parameters, folder / PARAMETERS_FILE)
+    for name, value in HARDWARE_SETTINGS.items() if hardware else ():
+        _apply(parameters, name, value)
+    if params_file:
+        _apply_file(parameters, params_file)
+    for name, value in given.items():
+        _apply(parameters, name, value)
     if "world" in chosen and parameters["world"]["cameras"] and "perception" in NODES:
         chosen.append("perception")
     if network == "system":
@@ -107,7 +121,8 @@ def describe(
 
 def default_parameters() -> dict[str, dict[str, Any]]:
     """Each node's parameters as shipped."""
-    return {name: {} for name in NODES} | _read_parameters(share_dir() / "config" / "sayso.yaml")
+    shipped = yaml.load((share_dir() / "config" / PARAMETERS_FILE).read_bytes(), yaml.CSafeLoader)
+    return {name: shipped.get(f"/**/{name}", {}).get("ros__parameters", {}) for name in NODES}
 
 
 def _system_settings(given: dict[str, Any]) -> SystemSettings:
@@ -118,9 +133,22 @@ def _system_settings(given: dict[str, Any]) -> SystemSettings:
         raise BadInput(f"{first['loc'][0]}: {first['msg'].lower()}, not {first['input']!r}") from error
 
 
-def _file_settings(path: Path) -> dict[str, Any]:
-    sections = _read_parameters(path).items()
-    return {f"{node}.{name}".removeprefix("**."): value for node, given in sections for name, value in given.items()}
+def _apply_file(parameters: dict[str, dict[str, Any]], path: Path) -> None:
+    """A ROS parameter file. A node's namespace is ignored, and so is a parameter that is left empty."""
+    document = read_document(path)
+    try:
+        sections = TypeAdapter(dict[str, dict[Literal["ros__parameters"], dict[str, Any] | None]])
+        nodes = sections.validate_python(document.data)
+    except ValidationError as error:
+        cause = "each node needs a `ros__parameters` mapping, as in config/sayso.yaml"
+        raise document.error(error.errors()[0]["loc"], cause) from error
+    for node, section in nodes.items():
+        for name, value in (section.get("ros__parameters") or {}).items():
+            try:
+                if value is not None:
+                    _apply(parameters, f"{node.rpartition('/')[2]}.{name}".removeprefix("**."), value)
+            except BadInput as error:
+                raise document.error((node, "ros__parameters", name), str(error)) from error
 
 
 def _spec(name: str) -> NodeSpec:
@@ -133,9 +161,10 @@ def _apply(parameters: dict[str, dict[str, Any]], setting: str, value: Any) -> N
     node, _, name = setting.rpartition(".")
     takers = [parameters[_spec(node).name]] if node else [each for each in parameters.values() if name in each]
     if not takers:
-        raise BadInput(unknown("parameter", name, {known for each in parameters.values() for known in each}))
+        known = {known for each in (*parameters.values(), SystemSettings.model_fields) for known in each} - {name}
+        raise BadInput(unknown("parameter", name, known))
     for taker in takers:
-        taker[name] = _like(taker.get(name, value), name, value)
+        taker[name] = _like(taker.get(name, False if name == "use_sim_time" else value), name, value)
 
 
 def _like(default: Any, name: str, value: Any) -> Any:
@@ -143,17 +172,6 @@ def _like(default: Any, name: str, value: Any) -> Any:
     if isinstance(value, Path):
         return str(value)
     try:
-        return TypeAdapter(type(default)).validate_python(value)
+        return TypeAdapter(type(default), config=ConfigDict(allow_inf_nan=False)).validate_python(value)
     except ValidationError as error:
         raise BadInput(f"parameter {name}: {error.errors()[0]['msg'].lower()}, not {value!r}") from error
-
-
-def _read_parameters(path: Path) -> dict[str, dict[str, Any]]:
-    """A ROS parameter file, by node name without its namespace."""
-    try:
-        sections = yaml.safe_load(path.read_bytes())
-        return {node.rpartition("/")[2]: dict(section["ros__parameters"]) for node, section in sections.items()}
-    except (OSError, yaml.YAMLError) as error:
-        raise BadInput(f"{path}: {error}") from error
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
-        raise BadInput(f"{path}: each node needs a `ros__parameters` mapping, as in config/sayso.yaml") from error

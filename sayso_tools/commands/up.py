@@ -2,15 +2,13 @@
 
 import argparse
 import signal
-import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from sayso_tools import options
 
 WATCH_S = 0.5
-HEAD_START_S = 3.0
-"""The nodes that only watch start once there is a world, or after this long, so that a command waits for fewer."""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,14 +25,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from sayso_core.scene import load_scene, scene_path
-    from sayso_tools.client import Client
     from sayso_tools.launcher import Launcher
-    from sayso_tools.monitor.prompt import Prompt
 
     flags = {name: getattr(args, name) for name in ("scene", "speed", "cameras", "microphone", "speaker")}
     settings: dict[str, Any] = dict(args.settings) | {name: value for name, value in flags.items() if value is not None}
     if "scene" in settings:
+        from sayso_core.scene import load_scene, scene_path
+
         load_scene(settings["scene"])
         settings["scene"] = scene_path(settings["scene"])
     launcher = Launcher(
@@ -47,21 +44,25 @@ def run(args: argparse.Namespace) -> int:
     )
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
-    watchers = {name: launcher.specs.pop(name) for name, spec in list(launcher.specs.items()) if not spec.essential}
-    due = time.monotonic() + HEAD_START_S
-    with launcher, Client(args.namespace, patience=60.0) as client:
+    with launcher:
+        _attend(args.namespace, launcher.check)
+    return 0
+
+
+def _attend(namespace: str, check: Callable[[], None]) -> None:
+    """Its imports wait until now, so that the nodes are starting meanwhile."""
+    from sayso_tools.client import Client
+    from sayso_tools.monitor.prompt import Prompt
+
+    with Client(namespace, patience=60.0) as client:
         prompt = Prompt(client)
         print("Sayso is up. Speak, or type a command; Ctrl-C stops the robots and ends it.", flush=True)
         try:
             while True:
-                launcher.check()
-                while watchers and (client.last_world.robots or time.monotonic() > due):
-                    name, launcher.specs[name] = watchers.popitem()
-                    launcher.start(name)
+                check()
                 prompt.read(WATCH_S)
         except KeyboardInterrupt:
             client.stop(confirm=False)
-    return 0
 
 
 def _setting(text: str) -> tuple[str, str]:
