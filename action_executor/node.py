@@ -14,6 +14,7 @@ from sayso.msg import Lease
 from std_srvs.srv import Trigger
 
 from action_executor.clients import Clients, PlanDrivers
+from action_executor.minder import Minder
 from action_executor.runner import Run
 from sayso_core.checker import check
 from sayso_core.errors import PlanError
@@ -61,8 +62,8 @@ class Executor:
         """The planner repeats a plan, with its stop count, until it is acknowledged. It must run only once."""
         self.stop = StopState(node, self._stop_older_plans)
         self._publish_status = topics.STATUS.writer(node)
-        self._lease = topics.LEASE.publisher(node)
         self._lease_due = asyncio.Event()
+        self._lease = topics.LEASE.publisher(node, self._lease_due.set)
         all_skills()
         topics.SEQUENCE.read(node, self._receive)
         node.create_service(Trigger, topics.STOP_SERVICE, self._serve_stop)
@@ -169,7 +170,7 @@ class Executor:
 async def serve(node: Node) -> None:
     executor = Executor(node)
     try:
-        await executor.beat()
+        await asyncio.gather(executor.beat(), Minder(node, executor.stop).watch())
     finally:
         if executor.plans:
             executor.stop.stop()

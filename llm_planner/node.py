@@ -12,6 +12,7 @@ from sayso.msg import Hearing
 
 from llm_planner.planner import Planner
 from llm_planner.ports import Command, Settings
+from llm_planner.pulse import Pulser
 from llm_planner.remote import RemoteRobots
 from sayso_core.reports import Event, Outcome, Result
 from sayso_core.storage import home_dir
@@ -22,9 +23,9 @@ from sayso_ros.parameters import declare
 from sayso_ros.stop import StopState
 from sayso_ros.world_feed import STALE_AFTER_S
 
+Parameters = Settings
 READY_S = 60.0
 """How long a command waits for the other nodes, which may still be starting."""
-PULSE_S = 1.0
 
 
 class PlannerNode:
@@ -34,12 +35,13 @@ class PlannerNode:
         self.robots = RemoteRobots(node, self.stop)
         self._publish_event, self._speak = topics.EVENTS.writer(node), topics.SPEECH.writer(node)
         self._publish_question = topics.QUESTION.writer(node)
+        self._pulse = Pulser(node)
         self._question: str | None = None
         self._followers: dict[str, Callable[[str], None]] = {}
         self._tasks: set[asyncio.Task[Outcome]] = set()
         self._door = asyncio.Lock()
         """Keeps commands in their order while they wait for the other nodes."""
-        settings, senses = declare(node, Settings), None
+        settings, senses = declare(node, Parameters), None
         if settings.scheme == "guided":
             from llm_planner.guided.senses import RosSenses
 
@@ -56,7 +58,7 @@ class PlannerNode:
             cancel_callback=self._cancel,
             result_timeout=10,
         )
-        node.create_timer(PULSE_S, self._pulse)
+        node.create_timer(topics.PULSE_S, self._tick)
 
     def _receive_text(self, message: Any, info: Any) -> None:
         """A sentence that was published before the latest stop, and delivered late, is overtaken by that stop."""
@@ -99,6 +101,10 @@ class PlannerNode:
         return CancelResponse.ACCEPT
 
     async def _handle(self, command: Command, stop_count: int, revision: int = 0) -> Outcome:
+        with self._pulse.owing(command.id):
+            return await self._admit(command, stop_count, revision)
+
+    async def _admit(self, command: Command, stop_count: int, revision: int) -> Outcome:
         if self.planner.is_stop(command.text):
             return await self.planner.handle(command)
         async with self._door:
@@ -125,7 +131,10 @@ class PlannerNode:
 
     def _emit(self, event: Event) -> None:
         text = to_json(event)
-        self._publish_event(text)
+        if event.kind == "outcome":
+            self._pulse.end_once(event.command_id, lambda: self._publish_event(text))
+        else:
+            self._publish_event(text)
         if event.command_id in self._followers:
             self._followers[event.command_id](text)
         if event.kind == "said":
@@ -133,10 +142,11 @@ class PlannerNode:
         if event.kind in ("heard", "understood", "said", "replan"):
             self.node.get_logger().info(f"{event.kind}: {event.text!r}")
 
-    def _pulse(self) -> None:
+    def _tick(self) -> None:
         """Empty feedback shows callers that the planner is alive. A question may have expired meanwhile."""
         for follower in self._followers.values():
             follower("")
+        self._pulse.repeat()
         self._tell_question()
 
     def _tell_question(self) -> None:

@@ -56,3 +56,11 @@ class Outcome:
     read_back: bool = False
     llm_calls: int = 0
     plan: list[Step] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Pulse:
+    """A planner's sign of life: the ids of the commands that it still owes an outcome."""
+
+    planner: str
+    commands: tuple[str, ...]

@@ -59,7 +59,8 @@ class Simulator:
         lease_s = LEASE_S if self.parameters.speed else PAUSED_LEASE_S
         self.servers = DriverServers(node, lambda: self.simulation.time, lease_s)
         self.servers.on_brake = lambda: self._tell("braking")
-        self._publish_scene, self._publish_seen = topics.SCENE.writer(node), topics.OBSERVATIONS.writer(node)
+        self._publish_scene = topics.SCENE.writer(node)
+        self._publish_seen = topics.OBSERVATIONS.writer(node, self._observe)
         self._publish_motion, self._truth = topics.MOTION.writer(node), topics.TRUTH.publisher(node)
         self._clock = node.create_publisher(Clock, "clock", 1)
         self._observed, self._moving = 0.0, False

@@ -122,10 +122,9 @@ class _Soak:
         self._spoilt = (
             lost_truth or trouble == "physical fault" or (outcome.outcome != "done" and trouble != "absent object")
         )
-        unheard = bool(events) and not (trouble == "node lost" and node == "cognitive_planner")
         found = {
             "hangs": hung,
-            "lost outcomes": unheard and not self.client.call(until(lambda: self.outcomes[events[0].command_id], 5.0)),
+            "lost outcomes": bool(events) and not self._has_outcome(events[0].command_id),
             'false "done"': outcome.outcome == "done" and (not there or trouble == "absent object"),
             "untroubled commands that failed": trouble == "no trouble" and outcome.outcome != "done",
         }
@@ -135,6 +134,9 @@ class _Soak:
     def weigh(self) -> None:
         for node, process in self.launcher.processes.items():
             self.megabytes[node, process.pid].append(psutil.Process(process.pid).memory_info().rss / 1e6)
+
+    def _has_outcome(self, command_id: str) -> bool:
+        return self.client.call(until(lambda: self.outcomes[command_id], 5.0))
 
     def _receive(self, text: str) -> None:
         event = from_json(Event, text)

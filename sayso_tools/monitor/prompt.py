@@ -4,6 +4,7 @@ import os
 import select
 import sys
 import threading
+from collections import deque
 from concurrent.futures import CancelledError
 from contextlib import suppress
 
@@ -24,6 +25,7 @@ class Prompt:
     def __init__(self, client: Client) -> None:
         self._client, self._typed = client, b""
         self._inputs = [sys.stdin.fileno()] if sys.stdin else []
+        self._ended: deque[str] = deque(maxlen=100)
         client.follow(topics.EVENTS, self._show)
         client.follow(topics.CONSOLE, lambda address: print(Line("note", "Console", address), flush=True))
         client.follow(topics.VOICE_STATE, lambda state: print(Line("note", "Voice", state), flush=True))
@@ -43,7 +45,10 @@ class Prompt:
 
     def _show(self, text: str) -> None:
         with suppress(ValidationError):
-            Progress(as_json=False)(from_json(Event, text))
+            event = from_json(Event, text)
+            Progress(as_json=False)(event)
+            if event.kind == "outcome":
+                self._ended.append(event.command_id)
 
     def _say(self, text: str) -> None:
         """The events are shown as they are published. That leaves whatever was said without one."""
@@ -55,5 +60,5 @@ class Prompt:
         except SaysoError as error:
             print(f"sayso: {error}", file=sys.stderr)
             return
-        if not any(event.kind == "said" for event in events):
+        if not any(event.kind == "said" or event.command_id in self._ended for event in events):
             Progress(as_json=False).finish(outcome)

@@ -4,8 +4,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from std_msgs.msg import String
 
+from action_executor.minder import ABSENT, LOST
 from sayso_core.plan import Step
+from sayso_ros import topics
+from sayso_ros.loop import until
 from sayso_tools.bench.soak import recover
 from sayso_tools.session import SILENT, simulated
 
@@ -57,22 +61,57 @@ def test_a_stop_keeps_the_load_and_continue_finishes(mid_task):
         ("simulator", "kill"),
         ("simulator", "freeze"),
         ("world", "kill"),
-        ("cognitive_planner", "kill"),
     ],
 )
-def test_a_lost_node_ends_truthfully_and_nothing_resumes(mid_task, one_cube, node, how, monkeypatch):
+def test_a_lost_node_ends_truthfully_and_nothing_resumes(mid_task, one_cube, node, how):
     client, launcher, outcome = mid_task
-    if node == "cognitive_planner":
-        monkeypatch.setattr("sayso_tools.client.SILENCE_S", 3.0)
     getattr(launcher, how)(node)
     assert outcome.result().outcome in ("failed", "stopped")
-    monkeypatch.undo()
     recover(client, launcher, node)
     assert stays_still(client)
     if (node, how) == ("simulator", "kill"):
         client.load(one_cube)
     assert client.say(COMMAND).outcome == "done"
     assert client.truth().world.objects["cube"].at == "plate"
+
+
+def test_a_caller_who_loses_the_planner_stops_the_robots(mid_task, monkeypatch):
+    client, launcher, outcome = mid_task
+    monkeypatch.setattr("sayso_tools.client.SILENCE_S", 1.5)
+    launcher.freeze("cognitive_planner")
+    assert outcome.result().outcome == "failed"
+    monkeypatch.undo()
+    recover(client, launcher, "cognitive_planner")
+    assert stays_still(client)
+
+
+@pytest.mark.parametrize("how", ["kill", "freeze"])
+def test_a_spoken_command_gets_one_outcome_though_the_planner_is_lost(system, inbox, one_cube, how):
+    client, launcher, _, statuses = system
+    client.load(one_cube)
+    statuses.clear()
+    events, speech, sentence = inbox(client, "EVENTS"), [], f"Put the cube on the plate{'!' * len(how)}"
+    client.follow(topics.SPEECH, speech.append)
+
+    async def microphone():
+        publisher = topics.TEXT.publisher(client.node)
+        assert await until(lambda: publisher.get_subscription_count() >= 2, 60)
+        return lambda: publisher.publish(String(data=sentence))
+
+    speak = client.call(microphone())
+    speak()
+    command = events.wait(kind="heard", text=sentence)["command_id"]
+    statuses.wait(action="pick_up_object", state="running")
+    getattr(launcher, how)("cognitive_planner")
+    time.sleep(topics.PULSE_S + 0.5)
+    speak()
+    assert events.wait(command_id=command, kind="outcome")["text"] == "failed"
+    assert client.call(until(lambda: ABSENT in speech, 60))
+    assert LOST in speech
+    recover(client, launcher, "cognitive_planner")
+    assert stays_still(client)
+    assert [event["kind"] for event in events if event["command_id"] == command].count("outcome") == 1
+    assert client.say(COMMAND).outcome == "done"
 
 
 def test_a_goal_that_is_accepted_after_its_deadline_never_runs(system, one_cube):
