@@ -33,10 +33,15 @@ class Settings:
     model: str = ""
     """Empty for the embedded model, and "none" for the phrasebook alone."""
     base_url: str = ""
+    """An OpenAI-compatible endpoint."""
     phrasebook: bool = True
+    """False sends even plain commands to the model."""
     trust_model: bool = False
+    """Act on what the model understood without reading it back."""
     scheme: str = "request"
+    """`request`, `direct`, `staged`, `guided`, or an installed package's own."""
     max_replans: int = 3
+    """How often a goal is planned again after a slip, a moved object or a blocked way."""
 
 
 class Robots(Protocol):

@@ -17,10 +17,9 @@ from std_msgs.msg import String
 from sayso_ros.loop import run_node
 from sayso_ros.parameters import declare
 from sayso_ros.stop import StopState
-from sayso_ros.topics import PERISH_S
+from sayso_ros.topics import BEATS, PERISH_S
 from sayso_ros.world_feed import STALE_AFTER_S
 
-TOPIC = "link/beats"
 BEAT_S = 0.04
 VOID_S = STALE_AFTER_S + PERISH_S
 """For this long after a loss, the other side may still make a plan, and the network deliver it. It is kept void."""
@@ -40,8 +39,8 @@ async def serve(node: Node) -> None:
         if beat.data != own:
             silence[beat.data] = 0.0
 
-    beats = node.create_publisher(String, TOPIC, qos_profile_sensor_data)
-    node.create_subscription(String, TOPIC, hear, qos_profile_sensor_data)
+    beats = node.create_publisher(String, BEATS.name, qos_profile_sensor_data)
+    node.create_subscription(String, BEATS.name, hear, qos_profile_sensor_data)
     while True:
         began = time.monotonic()
         beats.publish(String(data=own))

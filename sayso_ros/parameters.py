@@ -1,5 +1,6 @@
 """Declares a node's parameters from a dataclass, so that names, types, defaults and descriptions stand once."""
 
+from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
@@ -12,24 +13,32 @@ Schema = TypeVar("Schema")
 BUILT_IN = ("use_sim_time", "start_type_description_service", "qos_overrides")
 
 
-def declare(node: Node, schema: type[Schema], defaults: Schema | None = None) -> Schema:
-    """Read the parameters. A misspelt or ill-typed one raises BadInput; 30 serves for 30.0."""
+def descriptions(schema: type) -> dict[str, str]:
+    """Each parameter's docstring, by name."""
+    return {name: each.get("description", "") for name, each in _adapter(schema).json_schema()["properties"].items()}
+
+
+@cache
+def _adapter(schema: Any) -> TypeAdapter[Any]:
     config = ConfigDict(use_attribute_docstrings=True, allow_inf_nan=False, coerce_numbers_to_str=True)
-    adapter = TypeAdapter(with_config(config)(schema))
-    described = adapter.json_schema()["properties"]
+    return TypeAdapter(with_config(config)(schema))
+
+
+def declare(node: Node, schema: type[Schema]) -> Schema:
+    """Read the parameters. A misspelt or ill-typed one raises BadInput; 30 serves for 30.0."""
+    adapter, described = _adapter(schema), descriptions(schema)
     overrides = node.get_parameters_by_prefix("")
     given: dict[str, Any] = {name: each.value for name, each in overrides.items() if not name.startswith(BUILT_IN)}
     for name in given.keys() - described.keys():
         raise BadInput(unknown("parameter", name, described))
     try:
-        values = adapter.validate_python({**(adapter.dump_python(defaults) if defaults else {}), **given})
+        values: Schema = adapter.validate_python(given)
     except ValidationError as error:
         first = error.errors()[0]
         raise BadInput(f"parameter {first['loc'][0]}: {first['msg'].lower()}, not {first['input']!r}") from error
     for name, value in adapter.dump_python(values, mode="json").items():
         if name in given:
             node.undeclare_parameter(name)
-        description = described[name].get("description", "")
-        descriptor = ParameterDescriptor(description=description, read_only=True, dynamic_typing=True)
+        descriptor = ParameterDescriptor(description=described[name], read_only=True, dynamic_typing=True)
         node.declare_parameter(name, value, descriptor, ignore_override=True)
     return values

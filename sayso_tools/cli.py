@@ -22,6 +22,7 @@ COMMANDS = {
     "replay": "show a recorded run in the console, or as a film",
     "hindsight": "list or delete what camera-guided trials have learnt",
     "skills": "print the skill reference",
+    "reference": "print the reference of topics or of parameters",
     "bench": "measure against the stated targets",
     "plot": "plot benchmark reports side by side",
     "conform": "check that a running driver keeps the safety promises",
@@ -55,11 +56,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _explain(error: Exception) -> int:
-    from sayso_kinematics.resources import ConfigError
-
-    expected = isinstance(error, SaysoError | ConfigError | OSError)
+    expected = isinstance(error, SaysoError | OSError)
     print(f"sayso: {error}" if expected else f"sayso: {error!r} (--traceback shows where)", file=sys.stderr)
-    return 2 if isinstance(error, BadInput | ConfigError) else 1
+    return 2 if isinstance(error, BadInput) else 1
 
 
 if __name__ == "__main__":

@@ -23,7 +23,6 @@ from sayso_tools.client import Client
 from sayso_tools.session import SILENT, simulated
 from sayso_voice.audio import RATE_HZ, Audio, seconds, to_pcm
 from sayso_voice.gate import FRAME
-from sayso_voice.node import AUDIO
 from sayso_voice.room import LISTENING
 
 NODES = (*SILENT, "voice", "recorder", "console")
@@ -94,7 +93,7 @@ class Timeline:
 
     async def _connect(self) -> Callable[[Any], None]:
         topics.HEARING.subscribe(self._client.node, self._note_hearing)
-        return AUDIO.writer(self._client.node)
+        return topics.AUDIO.writer(self._client.node)
 
     def note(self, what: str, text: str = "") -> None:
         self.moments.append(Moment(what, time.time(), text))

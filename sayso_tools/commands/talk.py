@@ -15,9 +15,9 @@ def run(args: argparse.Namespace) -> int:
     from std_srvs.srv import SetBool
 
     from sayso_ros import topics
+    from sayso_ros.topics import TALK_SERVICE
     from sayso_tools.client import Client
     from sayso_tools.network import joined
-    from sayso_voice.node import TALK_SERVICE
 
     with joined(args.network), Client(args.namespace) as client, contextlib.suppress(EOFError):
 

@@ -9,7 +9,6 @@ from sayso_core.checker import check
 from sayso_core.plan import parse_plan
 from sayso_core.scene import load_scene
 from sayso_kinematics.resources import share_dir
-from sayso_ros import topics
 from sayso_tools.cli import main
 
 DOCS = share_dir() / "docs"
@@ -41,10 +40,14 @@ def test_the_example_conversation_is_planned():
     assert main(shlex.split(example("language.md", "sh"))[1:]) == 0
 
 
-def test_every_topic_is_listed_with_its_purpose():
-    page = (DOCS / "topics.md").read_text()
-    known = [each for each in vars(topics).values() if isinstance(each, topics.Topic)]
-    assert [topic.name for topic in known if f"`{topic.name}`" not in page or topic.purpose not in page] == []
+@pytest.mark.parametrize("page", ["topics", "parameters"])
+def test_the_reference_is_what_the_code_prints(page, capsys):
+    assert main(["reference", page]) == 0
+    assert capsys.readouterr().out == (DOCS / f"{page}.md").read_text()
+
+
+def test_every_parameter_is_described():
+    assert not re.findall(r"^.*\|  \|$", (DOCS / "parameters.md").read_text(), re.MULTILINE)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,9 +1,8 @@
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import String
 
-from sayso_ros.link_node import TOPIC
 from sayso_ros.loop import until
-from sayso_ros.topics import STOP_COUNT
+from sayso_ros.topics import BEATS, STOP_COUNT
 from sayso_tools.client import Client
 from sayso_tools.launcher import Launcher
 from sayso_tools.network import joined
@@ -17,7 +16,7 @@ def test_a_computer_that_falls_silent_stops_the_robots():
     ):
         stops = []
         laptop.follow(STOP_COUNT, stops.append)
-        beats = laptop.node.create_publisher(String, TOPIC, qos_profile_sensor_data)
+        beats = laptop.node.create_publisher(String, BEATS.name, qos_profile_sensor_data)
         assert laptop.call(until(beats.get_subscription_count, 60))
         assert not laptop.call(until(lambda: stops, 0.5))
         for _ in range(60):
