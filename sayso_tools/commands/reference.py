@@ -19,8 +19,8 @@ def run(args: argparse.Namespace) -> int:
 def _topics() -> Iterator[str]:
     from sayso_ros import topics
 
-    yield "Every name is relative, so namespaces and remapping apply. Cameras, joint states and other standard topics are"
-    yield "under [hardware](hardware.md), and [plans](plans.md) has the JSON formats.\n"
+    yield "Every name is relative, so namespaces and remapping apply. Cameras, joint states and other standard topics"
+    yield "are under [hardware](hardware.md), and [plans](plans.md) has the JSON formats.\n"
     yield "| Topic | Type | Carries |\n|---|---|---|"
     for topic in vars(topics).values():
         if isinstance(topic, topics.Topic):
@@ -34,8 +34,8 @@ def _parameters() -> Iterator[str]:
     from sayso_ros.parameters import descriptions
     from sayso_tools.system import NODES, default_parameters
 
-    yield "Each is read once, at the start. Those in `config/sayso.yaml` are [launch arguments](install.md#launch-arguments)"
-    yield "too. Gains, clearances and limits are in the other files of `config/`, each beside its meaning."
+    yield "Each is read once, at the start, and is a [launch argument](install.md#launch-arguments) too."
+    yield "Gains, clearances and limits are in the other files of `config/`, each beside its meaning."
     for node, defaults in default_parameters().items():
         if described := descriptions(importlib.import_module(NODES[node].module).Parameters):
             yield f"\n## {node}\n\n| Parameter | Default | Meaning |\n|---|---|---|"
