@@ -1,17 +1,8 @@
 """Errors, divided by what the caller must do about them. Each message is one sentence for a person."""
 
-import difflib
-from collections.abc import Iterable
-
-MAX_CHOICES_SHOWN = 20
-
-
-class SaysoError(Exception):
-    """Something that a user can be told about without a traceback."""
-
-
-class BadInput(SaysoError):
-    """A file or an argument is wrong: correct it. Commands exit with status 2."""
+from sayso_kinematics.errors import BadInput as BadInput
+from sayso_kinematics.errors import SaysoError as SaysoError
+from sayso_kinematics.errors import unknown as unknown
 
 
 class Infeasible(SaysoError):
@@ -20,6 +11,10 @@ class Infeasible(SaysoError):
 
 class SearchExhausted(Infeasible):
     """The solver gave up. There may still be a way."""
+
+
+class BadCall(Infeasible):
+    """A step's parameters aren't those that its skill takes, in any world."""
 
 
 class PlanError(Infeasible):
@@ -41,9 +36,3 @@ class Failed(SaysoError):
 
 class Lost(Failed):
     """Contact with a driver or with the world was lost. Replanning won't help, and nothing more should move."""
-
-
-def unknown(what: str, name: str, choices: Iterable[str]) -> str:
-    """Word the complaint about a name that isn't among `choices`, listing the likeliest first."""
-    closest = difflib.get_close_matches(name[:100], list(choices), MAX_CHOICES_SHOWN, cutoff=0.0)
-    return f"there is no {what} {name[:100]!r}" + (f" (choose from {', '.join(closest)})" if closest else "")

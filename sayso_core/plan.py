@@ -1,17 +1,22 @@
 """A plan: the JSON array of steps that goes from the planner to the executor."""
 
 import json
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
-from sayso_core.errors import PlanError, unknown
+from sayso_core.errors import BadInput, PlanError, unknown
 from sayso_core.wire import adapter
+from sayso_kinematics.document import MAX_DEPTH, read_bytes
 
 MAX_STEPS = 1000
 MAX_PLAN_BYTES = 1_000_000
+_GIVEN_TWICE = ...
+"""Takes the place of a repeated key's value, until the step that it is in is known."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,7 @@ def parse_plan(text: str | bytes) -> list[Step]:
     if len(text) > MAX_PLAN_BYTES:
         raise PlanError(f"the plan is longer than the limit of {MAX_PLAN_BYTES} bytes")
     try:
-        items = json.loads(text, object_pairs_hook=_without_duplicates, parse_constant=_no_constant)
+        items = json.loads(text, object_pairs_hook=_mapping)
     except (ValueError, RecursionError) as error:
         raise PlanError(f"the plan is not valid JSON: {error}") from error
     if not isinstance(items, list):
@@ -56,6 +61,16 @@ def parse_plan(text: str | bytes) -> list[Step]:
     if len(items) > MAX_STEPS:
         raise PlanError(f"the plan has {len(items)} steps, and the limit is {MAX_STEPS}")
     return [_parse_step(number, item) for number, item in enumerate(items, 1)]
+
+
+def read_plan(path: Path) -> list[Step]:
+    """A plan file whose form is right. Raises BadInput."""
+    try:
+        steps = parse_plan(read_bytes(path, MAX_PLAN_BYTES))
+        prerequisites(steps)
+    except PlanError as error:
+        raise BadInput(f"{path}: {error}") from error
+    return steps
 
 
 def prerequisites(steps: Sequence[Step]) -> list[set[int]]:
@@ -76,7 +91,9 @@ def prerequisites(steps: Sequence[Step]) -> list[set[int]]:
 def _parse_step(number: int, item: object) -> Step:
     if not isinstance(item, dict):
         raise PlanError('a step is an object with "action" and "params"', number)
-    action = str(item.get("action", ""))[:100]
+    action = item["action"][:100] if isinstance(item.get("action"), str) else ""
+    for flaw in _flaws(item, ()):
+        raise PlanError(flaw, number, action)
     keys = [key.name for key in fields(Step)]
     for key in item.keys() - keys:
         raise PlanError(unknown("key", key, keys), number, action)
@@ -88,14 +105,25 @@ def _parse_step(number: int, item: object) -> Step:
     return step
 
 
-def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     mapping: dict[str, Any] = {}
     for key, value in pairs:
-        if key in mapping:
-            raise ValueError(f"the key {key!r} is given twice")
-        mapping[key] = value
+        mapping[key] = _GIVEN_TWICE if key in mapping else value
     return mapping
 
 
-def _no_constant(name: str) -> None:
-    raise ValueError(f"{name} is not a number that a robot can use")
+def _flaws(value: object, keys: tuple[str, ...], depth: int = 0) -> Iterator[str]:
+    """What JSON's reader lets through and no plan may hold, with the keys that lead to it."""
+    where = ".".join(keys[:2])[:100]
+    if value is _GIVEN_TWICE:
+        yield f"the key {keys[-1][:100]!r} is given twice"
+    elif isinstance(value, float) and not math.isfinite(value):
+        yield f"{where}: {json.dumps(value)} is not a number that a robot can use"
+    elif depth > MAX_DEPTH:
+        yield f"{where}: it is nested deeper than the limit of {MAX_DEPTH}"
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _flaws(inner, (*keys, key), depth + 1)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _flaws(inner, keys, depth + 1)

@@ -12,14 +12,15 @@ from typing import Any
 from pydantic import ValidationError
 
 from sayso_core import layout, machinery
-from sayso_core.document import Document, read_document
 from sayso_core.errors import BadInput, Infeasible, unknown
 from sayso_core.kinds import kind_of
 from sayso_core.names import fold
 from sayso_core.placing import overlapping, place_on
-from sayso_core.scene_schema import ObjectEntry, RobotEntry, SceneFile, UnknownKey
+from sayso_core.plugins import BUILT_IN_KINDS
+from sayso_core.scene_schema import ObjectEntry, RobotEntry, SceneFile
 from sayso_core.skill import robot_kinds
 from sayso_core.world import FLOOR, Robot, Thing, World
+from sayso_kinematics.document import Document, read_document
 from sayso_kinematics.resources import share_dir
 
 
@@ -51,7 +52,7 @@ class _Builder:
         try:
             self.scene = layout.completed(SceneFile.model_validate(document.data))
         except ValidationError as error:
-            raise self._explain(error) from error
+            raise document.explain(error) from error
         # Where the ground has the names of rooms, a fixed object may be called "floor", as a patch of it.
         patch = self.scene.objects.get(FLOOR) if self.scene.rooms else None
         self.names = {} if patch and patch.fixed else {FLOOR: FLOOR}
@@ -102,7 +103,7 @@ class _Builder:
         return list(order)
 
     def _robot(self, world: World, name: str, entry: RobotEntry) -> Robot:
-        if fold(entry.kind) not in robot_kinds():
+        if fold(entry.kind) not in BUILT_IN_KINDS and fold(entry.kind) not in robot_kinds():  # That loads every skill.
             raise self.document.error(("robots", name, "kind"), unknown("kind of robot", entry.kind, robot_kinds()))
         robot = Robot(name, fold(entry.kind), (0.0, 0.0, 0.0), math.radians(entry.yaw), aliases=entry.aliases)
         if isinstance(entry.at, str):
@@ -168,17 +169,3 @@ class _Builder:
             yield
         except Infeasible as error:
             raise self.document.error(place, str(error)) from error
-
-    def _explain(self, error: ValidationError) -> BadInput:
-        first = error.errors()[0]
-        place = [key for index, key in enumerate(first["loc"]) if index < 3 or key not in ("name", "point")]
-        cause = first.get("ctx", {}).get("error")
-        if isinstance(cause, UnknownKey):
-            return self.document.error([*place, cause.key], str(cause))
-        plain = {
-            "missing": "too few numbers" if place and isinstance(place[-1], int) else "this is required",
-            "string_pattern_mismatch": "a name needs a letter or digit, and no control characters",
-        }
-        message = str(cause or plain.get(first["type"], first["msg"][0].lower() + first["msg"][1:]))
-        given = f", not {first['input'][:40]!r}" if isinstance(first["input"], str) else ""
-        return self.document.error(place, message + given)

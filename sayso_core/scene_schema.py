@@ -1,35 +1,35 @@
 """What a scene file may say. Metres, kilograms and degrees."""
 
+import unicodedata
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, model_validator
 
-from sayso_core.errors import unknown
 from sayso_core.mechanism import Mechanism
 from sayso_core.world import Shape
+from sayso_kinematics.document import UnknownKey
 
 MAX_OBJECTS = 1000
 MAX_ROBOTS = 16
 MAX_ROOMS = 50
 
-Name = Annotated[str, Field(min_length=1, max_length=80, pattern=r"^[^\p{C}]*[\p{L}\p{N}][^\p{C}]*$")]
+
+def _sayable(name: str) -> str:
+    if not any(map(str.isalnum, name)) or any(unicodedata.category(letter).startswith("C") for letter in name):
+        raise ValueError("a name needs a letter or digit, and no control characters")
+    return name
+
+
+Name = Annotated[str, Field(max_length=80), AfterValidator(_sayable)]
 Coordinate = Annotated[float, Field(ge=-1000, le=1000)]
 Length = Annotated[float, Field(ge=0.001, le=200)]
 Where = Annotated[
-    Annotated[Name, Tag("name")] | Annotated[list[Coordinate], Field(min_length=2, max_length=3), Tag("point")],
-    Discriminator(lambda value: "name" if isinstance(value, str) else "point"),
+    Annotated[Name, Tag("[name]")] | Annotated[list[Coordinate], Field(min_length=2, max_length=3), Tag("[point]")],
+    Discriminator(lambda value: "[name]" if isinstance(value, str) else "[point]"),
 ]
 Names = Annotated[
     tuple[Name, ...], Field(max_length=20), BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 ]
-
-
-class UnknownKey(ValueError):
-    """A key that the schema doesn't have."""
-
-    def __init__(self, key: str, choices: list[str]) -> None:
-        super().__init__(unknown("key", key, choices))
-        self.key = key
 
 
 class _Entry(BaseModel):

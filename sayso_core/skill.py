@@ -16,7 +16,8 @@ from typing import Any, TypeVar, get_type_hints
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 import sayso_core.skills
-from sayso_core.errors import Infeasible, unknown
+from sayso_core.errors import BadCall, unknown
+from sayso_core.plugins import BUILT_IN_KINDS
 from sayso_core.primitives.base import Primitive
 from sayso_core.world import Robot, World
 
@@ -83,15 +84,15 @@ class Skill:
     def resolve(self, context: Context, params: Mapping[str, Any]) -> Resolution:
         """Raises Infeasible."""
         for name in params.keys() - self.parameters.model_fields:
-            raise Infeasible(unknown("parameter", name, self.parameters.model_fields))
+            raise BadCall(unknown("parameter", name, self.parameters.model_fields))
         for name in (name for name, value in params.items() if isinstance(value, list) and bool in map(type, value)):
-            raise Infeasible(f"parameter {name}: true or false is not a number")
+            raise BadCall(f"parameter {name}: true or false is not a number")
         try:
             arguments = self.parameters.model_validate(params)
         except ValidationError as error:
             name = str(error.errors()[0]["loc"][0])
             faults = dict.fromkeys(fault["msg"].lower() for fault in error.errors() if fault["loc"][0] == name)
-            raise Infeasible(f"parameter {name}: {', or '.join(faults)}") from error
+            raise BadCall(f"parameter {name}: {', or '.join(faults)}") from error
         return self.function(context, **dict(arguments))
 
 
@@ -122,7 +123,7 @@ def skills_of(kind: str) -> dict[str, Skill]:
 
 def robot_kinds() -> set[str]:
     """The built-in kinds of robot, and any other that has a skill."""
-    return {"yam_pair", "quadruped", "carrier"} | {kind for each in all_skills() for kind in each.kinds} - {ANY_ROBOT}
+    return {*BUILT_IN_KINDS, *(kind for each in all_skills() for kind in each.kinds)} - {ANY_ROBOT}
 
 
 @cache

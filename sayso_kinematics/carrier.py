@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from pydantic import NonNegativeFloat, PositiveFloat
+
 from sayso_kinematics import planar
 from sayso_kinematics.planar import Vec2, Vec3
 from sayso_kinematics.resources import load_config
@@ -17,12 +19,12 @@ ARM = "arm"
 
 @dataclass(frozen=True)
 class BodyFigures:
-    radius: float
-    height: float
-    mass: float
-    wheel_radius: float
-    wheel_separation: float
-    clearance: float
+    radius: PositiveFloat
+    height: PositiveFloat
+    mass: PositiveFloat
+    wheel_radius: PositiveFloat
+    wheel_separation: PositiveFloat
+    clearance: PositiveFloat
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,8 @@ class LiftFigures:
     lowest: float
     highest: float
     travel: float
-    speed: float
-    acceleration: float
+    speed: PositiveFloat
+    acceleration: PositiveFloat
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,8 @@ class HeadFigures:
     position: Vec3
     tilt: Vec2
     pan: Vec2
-    speed: float
-    acceleration: float
+    speed: PositiveFloat
+    acceleration: PositiveFloat
     field_of_view: float
     image: tuple[int, int]
     viewing_distance: float
@@ -62,17 +64,17 @@ class HeadFigures:
 
 @dataclass(frozen=True)
 class DriveFigures:
-    speed: float
-    acceleration: float
-    braking: float
-    turn_speed: float
-    turn_acceleration: float
-    lookahead: float
-    comfortable_clearance: float
-    position_tolerance: float
-    heading_tolerance: float
-    watch_distance: float
-    patience: float
+    speed: PositiveFloat
+    acceleration: PositiveFloat
+    braking: PositiveFloat
+    turn_speed: PositiveFloat
+    turn_acceleration: PositiveFloat
+    lookahead: PositiveFloat
+    comfortable_clearance: PositiveFloat
+    position_tolerance: PositiveFloat
+    heading_tolerance: PositiveFloat
+    watch_distance: PositiveFloat
+    patience: NonNegativeFloat
 
 
 @dataclass(frozen=True)

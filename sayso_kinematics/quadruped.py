@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from pydantic import NonNegativeFloat, PositiveFloat
+
 from sayso_kinematics.resources import load_config
 
 
@@ -25,32 +27,32 @@ class Stance(NamedTuple):
 class QuadrupedBody:
     """What plans may rely on. ``config/quadruped_body.yaml`` explains each number."""
 
-    length: float
-    width: float
-    height: float
-    stand_height: float
-    turning_radius: float
-    feet_length: float
-    feet_width: float
-    path_error: float
-    align_distance: float
-    max_step: float
-    max_gap: float
-    climb_foot: float
-    climb_top: float
-    climb_width: float
-    push_standoff: float
-    push_min_height: float
-    push_min_width: float
-    push_max_mass: float
-    push_turn_per_metre: float
-    push_error: float
-    touch_standoff: float
+    length: PositiveFloat
+    width: PositiveFloat
+    height: PositiveFloat
+    stand_height: PositiveFloat
+    turning_radius: PositiveFloat
+    feet_length: PositiveFloat
+    feet_width: PositiveFloat
+    path_error: NonNegativeFloat
+    align_distance: PositiveFloat
+    max_step: NonNegativeFloat
+    max_gap: NonNegativeFloat
+    climb_foot: PositiveFloat
+    climb_top: PositiveFloat
+    climb_width: PositiveFloat
+    push_standoff: PositiveFloat
+    push_min_height: PositiveFloat
+    push_min_width: PositiveFloat
+    push_max_mass: PositiveFloat
+    push_turn_per_metre: NonNegativeFloat
+    push_error: NonNegativeFloat
+    touch_standoff: PositiveFloat
     touch_offset: float
-    touch_tolerance: float
-    reach_low: float
-    reach_high: float
-    reared_height: float
+    touch_tolerance: PositiveFloat
+    reach_low: PositiveFloat
+    reach_high: PositiveFloat
+    reared_height: PositiveFloat
 
     def climb_stances(self, edge: Sequence[float], heading: float) -> tuple[Stance, Stance]:
         """The lower and the upper stance of a climb over ``edge``; ``heading`` points up the step."""

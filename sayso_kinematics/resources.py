@@ -1,18 +1,18 @@
 """Finds the files that ship with Sayso, and reads its configuration."""
 
 import os
+from dataclasses import is_dataclass
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar, get_type_hints
 
-import yaml
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
+
+from sayso_kinematics.document import Document, Place, read_document
+from sayso_kinematics.errors import BadInput, SaysoError, unknown
 
 Config = TypeVar("Config")
-
-
-class ConfigError(Exception):
-    """A configuration file is wrong. The message names the file and the key."""
+_loaded: dict[tuple[str, type], object] = {}
 
 
 @cache
@@ -22,27 +22,45 @@ def share_dir() -> Path:
     for folder in (packages, *(parent / "share" / "sayso" for parent in packages.parents)):
         if (folder / "config" / "kinds.yaml").is_file():
             return folder
-    raise ConfigError(f"Sayso's config folder was not found near {packages}; reinstall the package.")
+    raise SaysoError(f"Sayso's config folder was not found near {packages}; reinstall the package.")
+
+
+def config_folder() -> Path | None:
+    """The lab's own configuration: $SAYSO_CONFIG."""
+    folder = os.environ.get("SAYSO_CONFIG")
+    return Path(folder).expanduser() if folder else None
 
 
 def load_config(name: str, schema: type[Config]) -> Config:
-    """Read config/<name>.yaml as `schema`. A file of that name in $SAYSO_CONFIG takes its place."""
+    """config/<name>.yaml as `schema`, with the lab's changes. It is read once. Raises BadInput."""
     if (name, schema) not in _loaded:
-        _loaded[name, schema] = _read(name, schema)
+        _loaded[name, schema] = read_config(name, schema, config_folder())
     return _loaded[name, schema]  # type: ignore[return-value]
 
 
-_loaded: dict[tuple[str, type], object] = {}
-
-
-def _read(name: str, schema: type[Config]) -> Config:
-    path = share_dir() / "config" / f"{name}.yaml"
-    if (folder := os.environ.get("SAYSO_CONFIG")) and (Path(folder) / path.name).is_file():
-        path = Path(folder) / path.name
+def read_config(name: str, schema: type[Config], folder: Path | None) -> Config:
+    """The shipped file, with whatever a file of that name in `folder` sets."""
+    document = read_document(share_dir() / "config" / f"{name}.yaml")
+    data = document.data
+    if folder and not folder.is_dir():
+        raise BadInput(f"{folder} is no folder, so it can't hold the configuration")
+    if folder and (folder / f"{name}.yaml").exists():
+        document = read_document(folder / f"{name}.yaml")
+        data = _overlaid(data, document.data, schema, document, ())
+    finite = with_config(ConfigDict(allow_inf_nan=False))
     try:
-        return TypeAdapter(schema).validate_python(yaml.load(path.read_bytes(), yaml.CSafeLoader), extra="forbid")
-    except yaml.YAMLError as error:
-        raise ConfigError(f"{path}: {error}") from error
+        return TypeAdapter(finite(schema)).validate_python(data, extra="forbid")
     except ValidationError as error:
-        first = error.errors()[0]
-        raise ConfigError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+        raise document.explain(error) from error
+
+
+def _overlaid(shipped: Any, given: Any, schema: Any, document: Document, place: Place) -> Any:
+    """A section keeps the shipped value of each key that isn't given. A list or a table of names is replaced whole."""
+    if not is_dataclass(schema) or not isinstance(given, dict | None):
+        return given
+    fields, merged = get_type_hints(schema), dict(shipped or {})
+    for key, value in (given or {}).items():
+        if key not in fields:
+            raise document.error((*place, key), unknown("key", key, fields))
+        merged[key] = _overlaid(merged.get(key), value, fields[key], document, (*place, key))
+    return merged

@@ -14,13 +14,15 @@ from std_msgs.msg import ColorRGBA, Header, String
 from transforms3d.euler import euler2quat
 from visualization_msgs.msg import Marker, MarkerArray
 
+from sayso_core.errors import BadInput
 from sayso_core.kinds import rgb
 from sayso_core.world import Robot, Thing, World
 from sayso_ros.actions import robot_namespace
 from sayso_ros.loop import run_node
 from sayso_ros.parameters import declare
+from sayso_ros.tf import TF_QOS, tf_message
 from sayso_ros.topics import Topic
-from sayso_ros.tracking import TF_QOS, tf_message, tracker_settings
+from sayso_ros.tracking import tracker_settings
 from sayso_ros.world_feed import STALE_AFTER_S, WorldFeed
 from sayso_sim.description import Description, Frame
 
@@ -74,7 +76,7 @@ class Display:
                 description = self._descriptions[key] = Description(robot)
                 topic = Topic(f"{robot_namespace(robot.name)}/robot_description", String, "URDF.", 1, latched=True)
                 topic.writer(self._node)(description.urdf())
-            except ModuleNotFoundError:
+            except BadInput:
                 self._descriptions[key] = None
         return self._descriptions[key]
 

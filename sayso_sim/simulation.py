@@ -4,20 +4,20 @@ A module in sayso_sim.robots, named after a kind of robot, provides `add(spec, r
 and `connect(simulation, robot)`, which returns its Driver. The robot's bodies are named "<robot>/...".
 """
 
-import importlib
 import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib.metadata import entry_points
 from types import ModuleType
 from typing import Protocol
 
 import mujoco
 import numpy as np
 
+from sayso_core.errors import BadInput
 from sayso_core.footing import footing
 from sayso_core.observation import Observation
+from sayso_core.plugins import provider
 from sayso_core.primitives.arm import Grasp, Grip, Release
 from sayso_core.primitives.base import Primitive
 from sayso_core.world import World
@@ -167,8 +167,7 @@ class Simulation:
 
 
 def _module(kind: str) -> ModuleType:
-    """The kind's module in sayso_sim.robots, or a package's `sayso.sim_robots` entry point of that name."""
-    for entry in entry_points(group="sayso.sim_robots", name=kind):
-        module: ModuleType = entry.load()
-        return module
-    return importlib.import_module(f"sayso_sim.robots.{kind}")
+    module: ModuleType | None = provider("sayso.sim_robots", kind, f"sayso_sim.robots.{kind}")
+    if module is None:
+        raise BadInput(f"a {kind} can't be simulated: use hardware:=true, or add a sayso.sim_robots entry point")
+    return module

@@ -9,11 +9,11 @@ from typing import Any
 
 from llm_planner.planner import Planner
 from llm_planner.ports import Command, Rehearsal, Settings
-from sayso_core.document import read_bytes
 from sayso_core.errors import BadInput
 from sayso_core.reports import Outcome
 from sayso_core.scene import build_scene, load_scene
 from sayso_core.world import World
+from sayso_kinematics.document import read_bytes
 
 MAX_CASES_BYTES = 100_000_000
 

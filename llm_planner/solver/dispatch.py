@@ -1,12 +1,8 @@
 """Gives each goal to a robot that can achieve it, and joins their plans so that independent jobs run at once."""
 
-import importlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from importlib.metadata import entry_points
-from importlib.util import find_spec
-from typing import cast
 
 import shapely
 from shapely.geometry.base import BaseGeometry
@@ -16,6 +12,7 @@ from sayso_core.errors import Infeasible, SearchExhausted
 from sayso_core.goals import Constraints, Goal, On, subjects
 from sayso_core.names import spoken
 from sayso_core.plan import Step, prerequisites
+from sayso_core.plugins import provider
 from sayso_core.primitives.quadruped import Walk
 from sayso_core.skill import Resolution
 from sayso_core.world import Robot, World
@@ -75,16 +72,10 @@ def _is_carrying(goal: Goal, goals: Sequence[Goal]) -> bool:
 
 
 def _steps(world: World, robot: Robot, goals: Sequence[Goal], constraints: Constraints) -> list[Step]:
-    return [replace(step, robot=robot.name) for step in _solver(robot)(world, robot, goals, constraints)]
-
-
-def _solver(robot: Robot) -> Solver:
-    """The kind's module in this package, or a package's `sayso.solvers` entry point of that name."""
-    if find_spec(module := f"llm_planner.solver.{robot.kind}"):
-        return cast(Solver, importlib.import_module(module).solve)
-    for entry in entry_points(group="sayso.solvers", name=robot.kind):
-        return cast(Solver, entry.load())
-    raise Infeasible(f"{spoken(robot.name)} can only be given its skills by name")
+    solver: Solver | None = provider("sayso.solvers", robot.kind, f"llm_planner.solver.{robot.kind}:solve")
+    if solver is None:
+        raise Infeasible(f"{spoken(robot.name)} can only be given its skills by name")
+    return [replace(step, robot=robot.name) for step in solver(world, robot, goals, constraints)]
 
 
 def _share_out(world: World, robots: list[Robot], goals: list[Goal], constraints: Constraints) -> list[_Job]:

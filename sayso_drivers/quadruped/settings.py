@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from pydantic import NonNegativeFloat, PositiveFloat
+
 from sayso_kinematics.planar import Vec2, Vec3
 from sayso_kinematics.resources import load_config
 
@@ -58,13 +60,13 @@ class TrotSettings:
 
 @dataclass(frozen=True)
 class WalkSettings:
-    forward_speed: float
-    backward_speed: float
-    sideways_speed: float
-    turn_rate: float
-    ramp_time: float
-    corner_cut: float
-    leash: float
+    forward_speed: PositiveFloat
+    backward_speed: PositiveFloat
+    sideways_speed: PositiveFloat
+    turn_rate: PositiveFloat
+    ramp_time: PositiveFloat
+    corner_cut: NonNegativeFloat
+    leash: PositiveFloat
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from sayso_kinematics.resources import ConfigError
+from sayso_kinematics.errors import BadInput
 from sayso_kinematics.yam.rig import Point, Span, rig
 
 SHOULDER_FORWARD = 0.02
@@ -171,5 +171,5 @@ def home_joints() -> Joints:
     """The joint angles of a parked arm."""
     joints = reach(Pose(*rig().home))
     if joints is None:
-        raise ConfigError(f"yam.yaml: home: {rig().home} is out of the arm's reach")
+        raise BadInput(f"yam.yaml: home: {rig().home} is out of the arm's reach")
     return joints

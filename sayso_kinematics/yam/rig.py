@@ -2,7 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from sayso_kinematics.resources import load_config
 
@@ -10,6 +12,7 @@ SIDES = ("left", "right")
 
 Point = tuple[float, float, float]
 Span = tuple[float, float]
+PerJoint = Annotated[tuple[PositiveFloat, ...], Field(min_length=6, max_length=6)]
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,10 @@ class Workspace:
     left_y: Span
     right_y: Span
     z: Span
+
+    def __post_init__(self) -> None:
+        if any(low >= high for low, high in (self.x, self.left_y, self.right_y, self.z)):
+            raise ValueError("each range is [lowest, highest]")
 
     def box(self, side: str) -> tuple[Span, Span, Span]:
         """The x, y and z limits of one arm's grasp point, in its own base frame."""
@@ -33,53 +40,53 @@ class Fence:
 
 @dataclass(frozen=True)
 class Motion:
-    travel_speed: float
-    approach_speed: float
-    guided_speed: float
-    guided_step: float
-    joint_speed: float
-    wrist_speed: float
-    gripper_speed: float
-    ramp_time: float
-    brake_time: float
-    corner_radius: float
-    turn_timeout: float
+    travel_speed: PositiveFloat
+    approach_speed: PositiveFloat
+    guided_speed: PositiveFloat
+    guided_step: PositiveFloat
+    joint_speed: PositiveFloat
+    wrist_speed: PositiveFloat
+    gripper_speed: PositiveFloat
+    ramp_time: PositiveFloat
+    brake_time: PositiveFloat
+    corner_radius: NonNegativeFloat
+    turn_timeout: PositiveFloat
 
 
 @dataclass(frozen=True)
 class Servo:
-    stiffness: tuple[float, ...]
-    damping: tuple[float, ...]
-    grip_force: float
-    sag_gain: float
-    sag_limit: float
-    tolerance: float
-    settle_time: float
-    contact_shortfall: float
-    miss_shortfall: float
-    crash_shortfall: float
+    stiffness: PerJoint
+    damping: PerJoint
+    grip_force: PositiveFloat
+    sag_gain: NonNegativeFloat
+    sag_limit: NonNegativeFloat
+    tolerance: PositiveFloat
+    settle_time: NonNegativeFloat
+    contact_shortfall: PositiveFloat
+    miss_shortfall: PositiveFloat
+    crash_shortfall: PositiveFloat
 
 
 @dataclass(frozen=True)
 class Grasping:
-    max_width: float
-    min_width: float
-    max_mass: float
-    empty_reading: float
+    max_width: PositiveFloat
+    min_width: NonNegativeFloat
+    max_mass: PositiveFloat
+    empty_reading: PositiveFloat
     finger_gaps: tuple[float, ...]
-    release_gap: float
-    hand_margin: float
-    carry_height: float
-    carry_margin: float
-    approach_height: float
-    rest_time: float
-    overtravel: float
+    release_gap: NonNegativeFloat
+    hand_margin: NonNegativeFloat
+    carry_height: PositiveFloat
+    carry_margin: NonNegativeFloat
+    approach_height: PositiveFloat
+    rest_time: NonNegativeFloat
+    overtravel: NonNegativeFloat
 
 
 @dataclass(frozen=True)
 class Rig:
-    base_separation: float
-    arm_clearance: float
+    base_separation: PositiveFloat
+    arm_clearance: PositiveFloat
     home: Point
     free_tilt: bool
     workspace: Workspace

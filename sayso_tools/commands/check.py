@@ -19,24 +19,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from sayso_core.checker import check
-    from sayso_core.document import read_bytes
-    from sayso_core.errors import BadInput, PlanError
-    from sayso_core.plan import MAX_PLAN_BYTES, parse_plan
+    from sayso_core.errors import BadCall, BadInput, PlanError
+    from sayso_core.plan import read_plan
     from sayso_core.reports import Outcome
     from sayso_core.scene import load_scene
     from sayso_tools.monitor.lines import printable
     from sayso_tools.terminal import conclude
 
-    world = load_scene(args.scene)
-    try:
-        steps = parse_plan(read_bytes(args.plan, MAX_PLAN_BYTES))
-    except PlanError as error:
-        raise BadInput(f"{args.plan}: {error}") from error
+    world, steps = load_scene(args.scene), read_plan(args.plan)
     try:
         checked = check(world, steps)
         if args.goal and (left := _left_to_do(checked.after, args.goal)):
             raise PlanError(f"it stops before the goal; {left}", len(steps), steps[-1].action if steps else "")
     except PlanError as error:
+        if isinstance(error.__cause__, BadCall):
+            raise BadInput(f"{args.plan}: {error}") from error
         outcome = Outcome("refused", [f"The plan can't work: {error}."])
     else:
         verdict = f"The plan can work: {len(steps)} step{'s' * (len(steps) != 1)} checked."

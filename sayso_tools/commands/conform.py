@@ -19,9 +19,8 @@ def run(args: argparse.Namespace) -> int:
     import asyncio
 
     from sayso_core.checker import check
-    from sayso_core.document import read_bytes
     from sayso_core.errors import BadInput, PlanError
-    from sayso_core.plan import MAX_PLAN_BYTES, parse_plan
+    from sayso_core.plan import read_plan
     from sayso_core.scene import load_scene
     from sayso_ros.loop import open_node
     from sayso_tools.conformance import Conformance
@@ -29,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
 
     scene = load_scene(args.scene)
     try:
-        steps = check(scene, parse_plan(read_bytes(args.plan, MAX_PLAN_BYTES))).steps
+        steps = check(scene, read_plan(args.plan)).steps
     except PlanError as error:
         raise BadInput(f"{args.plan}: {error}") from error
     if not steps or len({step.robot for step in steps}) < len(steps):

@@ -1,36 +1,25 @@
 """Checks of this computer: ROS, the configuration, the models, sound and pictures."""
 
 import asyncio
-import difflib
 import importlib
 import os
-import pkgutil
 import shutil
 import sys
 import tempfile
 from importlib.metadata import distributions, version
-from pathlib import Path
 from typing import Literal
 
-from sayso_core.errors import SaysoError, unknown
+from sayso_core.errors import BadInput, unknown
 from sayso_core.scene import load_scene
 from sayso_core.storage import home_dir
-from sayso_kinematics.resources import ConfigError, share_dir
+from sayso_kinematics.resources import config_folder, share_dir
+from sayso_kinematics.yam.chain import home_joints
 from sayso_tools.commands.setup import MODELS
 from sayso_tools.doctor.finding import Trouble
 from sayso_tools.network import joined
+from sayso_tools.system import describe
 
 PATIENCE_S = 10.0
-CONFIG_READERS = (
-    "sayso_kinematics.carrier:carrier",
-    "sayso_drivers.hardware.settings:hardware_settings",
-    "llm_planner.config:config",
-    "sayso_drivers.quadruped.settings:load_settings",
-    "sayso_kinematics.quadruped:quadruped_body",
-    "sayso_ros.tracking:tracker_settings",
-    "sayso_voice.settings:voice_settings",
-    "sayso_kinematics.yam.chain:home_joints",
-)
 
 
 def ros() -> str:
@@ -61,18 +50,12 @@ async def _hear_ourselves() -> bool:
 
 
 def configuration() -> str:
-    folder, shipped = os.environ.get("SAYSO_CONFIG"), share_dir() / "config"
-    if folder and not Path(folder).is_dir():
-        raise Trouble(f"{folder} is no folder", "correct $SAYSO_CONFIG")
-    for target in CONFIG_READERS:
-        try:
-            pkgutil.resolve_name(target)()
-        except (ConfigError, SaysoError) as error:
-            raise Trouble(error, f"compare it with the file of that name in {shipped}") from error
-    known = {path.name for path in shipped.glob("*.yaml")} - {"sayso.yaml"}
-    for path in Path(folder).glob("*.y*ml") if folder else ():
-        if path.name not in known and difflib.get_close_matches(path.name, known, cutoff=0.8):
-            raise Trouble(unknown("configuration file", path.name, known), "rename it: as it is, it is ignored")
+    folder, shipped = config_folder(), share_dir() / "config"
+    try:
+        describe()
+        home_joints()
+    except BadInput as error:
+        raise Trouble(error, f"compare it with the files in {shipped}") from error
     return f"{folder}, over {shipped}" if folder else str(shipped)
 
 

@@ -7,6 +7,7 @@ from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
 
+from sayso_core.plugins import BUILT_IN_KINDS
 from sayso_core.world import Robot, World
 from sayso_drivers.hardware.fittings import JOINTS_TOPIC
 from sayso_drivers.hardware.i2rt_arm import I2RT
@@ -32,7 +33,7 @@ def checks(scene: World, namespace: str) -> Iterator[tuple[str, Check]]:
 
 
 def _checks_of(robot: Robot, namespace: str) -> Iterator[Check]:
-    if entry_points(group="sayso.robots", name=robot.kind) or robot.kind not in ("yam_pair", "quadruped", "carrier"):
+    if entry_points(group="sayso.robots", name=robot.kind) or robot.kind not in BUILT_IN_KINDS:
         yield partial(_entry_point, robot.kind)
     elif robot.kind == "quadruped":
         yield from (partial(_package, name, UNITREE) for name in ("unitree_api", "unitree_go"))

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from sayso_core.errors import PlanError
 from sayso_core.plan import MAX_STEPS, Step, dump_plan, parse_plan, prerequisites
+from sayso_tools.cli import main
 
 PLAN = '[{"action": "pick_up_object", "params": {"object_name": "café"}},\n {"action": "go_home"}]'
 JSON = st.recursive(
@@ -29,8 +30,10 @@ def test_a_plan_saved_on_windows_reads_like_a_clean_one(encoding):
     [
         ("[{", None, "not valid JSON"),
         ('{"action": "go_home"}', None, "JSON array"),
-        ('[{"action": "a", "params": {"x": NaN}}]', None, "NaN is not a number"),
-        ('[{"action": "a", "action": "b"}]', None, "given twice"),
+        ('[{"action": "a", "params": {"x": NaN}}]', 1, "params.x: NaN is not a number"),
+        ('[{"action": "a"}, {"action": "a", "params": {"x": [-1e999]}}]', 2, "params.x: -Infinity is not"),
+        ('[{"action": "a", "params": {"x": ' + "[" * 30 + "]" * 30 + "}}]", 1, "nested deeper than the limit"),
+        ('[{"action": "a", "action": "b"}]', 1, "given twice"),
         ("[" * 100_000, None, "not valid JSON"),
         (json.dumps([{"action": "a"}] * (MAX_STEPS + 1)), None, f"limit is {MAX_STEPS}"),
         ('[{"action": "a"}, 3]', 2, "a step is an object"),
@@ -70,3 +73,19 @@ def test_any_json_is_refused_or_survives_a_round_trip(items):
         assert error.cause
     else:
         assert parse_plan(dump_plan(steps)) == steps
+
+
+@pytest.mark.parametrize(
+    ("steps", "status"),
+    [
+        ([{"action": "go_home"}], 0),
+        ([{"action": "pick_up_object", "params": {"object_name": "anvil"}}], 1),
+        ([{"action": "pick_up_object", "params": {"object": "red_cube"}}], 2),
+        ([{"action": "move_to_point", "params": {"target": [0.3, "inf", 0.1]}}], 2),
+        ([{"action": "go_home", "after": ["x"]}], 2),
+    ],
+)
+def test_a_plan_that_no_scene_would_take_is_a_bad_file(tmp_path, capsys, steps, status):
+    (tmp_path / "plan.json").write_text(json.dumps(steps))
+    assert main(["check", str(tmp_path / "plan.json")]) == status
+    assert ("step 1" in "".join(capsys.readouterr())) == bool(status)

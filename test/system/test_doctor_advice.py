@@ -3,7 +3,6 @@ import sys
 
 import pytest
 
-from sayso_kinematics.resources import share_dir
 from sayso_tools.doctor import robots
 from sayso_tools.doctor.finding import Trouble
 
@@ -19,8 +18,7 @@ def test_a_working_install_is_ready_even_without_sound_or_models():
 
 
 def test_each_failure_has_its_fix_and_does_not_hide_the_next(tmp_path):
-    shipped = (share_dir() / "config" / "hardware.yaml").read_text()
-    (tmp_path / "hardware.yaml").write_text(shipped.replace("left: can0", "left: absent0"))
+    (tmp_path / "hardware.yaml").write_text("yam: {channels: {left: absent0, right: absent1}}")
     (tmp_path / "trackers.yaml").write_text("")
     result = doctor("--hardware", "--config", tmp_path)
     lines = result.stdout.splitlines()

@@ -3,20 +3,29 @@
 Every scalar stays text until a schema gives it a type, so an unquoted `on` is a word and `1e-2` a number.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import yaml
+from pydantic import ValidationError
 
-from sayso_core.errors import BadInput
+from sayso_kinematics.errors import BadInput, unknown
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 100_000
 
 Place = tuple[str | int, ...]
+
+
+class UnknownKey(ValueError):
+    """A key that the schema doesn't have. A validator raises it."""
+
+    def __init__(self, key: str, choices: Iterable[str]) -> None:
+        super().__init__(unknown("key", key, choices))
+        self.key = key
 
 
 @dataclass
@@ -28,11 +37,24 @@ class Document:
     lines: dict[Place, int] = field(default_factory=dict)
 
     def error(self, place: Sequence[str | int], cause: str) -> BadInput:
-        """The error for a mistake at a path of keys."""
+        """The error for a mistake at a path of keys. One in square brackets is a schema's label, and isn't shown."""
         known = (tuple(place[:depth]) for depth in range(len(place), -1, -1))
         line = next((f", line {self.lines[path]}" for path in known if path in self.lines), "")
-        keys = ".".join(key for key in place if isinstance(key, str))
+        keys = ".".join(key for key in place if isinstance(key, str) and not key.startswith("["))
         return BadInput(f"{self.source}{line}: {keys + ': ' if keys else ''}{cause}")
+
+    def explain(self, error: ValidationError) -> BadInput:
+        """The first mistake that a schema found in the data."""
+        first = error.errors()[0]
+        place, cause = first["loc"], first.get("ctx", {}).get("error")
+        if isinstance(cause, UnknownKey):
+            return self.error([*place, cause.key], str(cause))
+        if first["type"] == "unexpected_keyword_argument":
+            return self.error(place, "there is no such key")
+        if first["type"] == "missing":
+            return self.error(place, "too few numbers" if isinstance(place[-1], int) else "this is required")
+        given = f", not {first['input'][:40]!r}" if isinstance(first["input"], str) else ""
+        return self.error(place, str(cause or first["msg"][0].lower() + first["msg"][1:]) + given)
 
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
