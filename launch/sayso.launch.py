@@ -1,15 +1,20 @@
 """Starts Sayso: `ros2 launch sayso sayso.launch.py`. `--show-args` lists the arguments."""
 
+import sys
 from pathlib import Path
 
 from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 
+from sayso_tools.launcher import BAD_INPUT_STATUS
 from sayso_tools.network import loopback_settings
 from sayso_tools.system import NODES, SystemSettings, default_parameters, describe
 
 UNSET = "unset"
+LAUNCH_ARGUMENTS = ("nodes", "namespace", "network", "params_file")
+"""Those that are neither a setting nor a parameter."""
 PARKING_TIMEOUTS = {"sigterm_timeout": "3600", "sigkill_timeout": "180"}
 """After Ctrl-C a real arm holds, waiting for a second one. SIGTERM parks it too, and it needs time for that."""
 
@@ -24,9 +29,21 @@ def arguments() -> dict[str, str]:
     return system | {name: f"Parameter of {', '.join(nodes)}" for name, nodes in found.items()}
 
 
+def typed_names(context: LaunchContext) -> list[str]:
+    """The arguments on the command line, unless that named another launch file, whose own they would be."""
+    launched_directly = any(Path(word).name == Path(__file__).name for word in sys.argv)
+    return [word.partition(":=")[0] for word in context.argv if launched_directly]
+
+
+def end_on_bad_input(event: ProcessExited, _: LaunchContext) -> list[Shutdown]:
+    """A node that refuses a file or a parameter has said why. Starting again is the only way on."""
+    return [Shutdown(reason=f"{event.process_name} refused its input")] * (event.returncode == BAD_INPUT_STATUS)
+
+
 def start_nodes(context: LaunchContext) -> list[Node]:
     given = context.launch_configurations
-    settings = {name: given[name] for name in arguments() if given[name] != UNSET}
+    names = [name for name in (*arguments(), *typed_names(context)) if name not in LAUNCH_ARGUMENTS]
+    settings = {name: given[name] for name in names if given[name] != UNSET}
     params_file = Path(given["params_file"]) if given["params_file"] else None
     network = loopback_settings() if given["network"] == "loopback" else {}
     return [
@@ -37,7 +54,9 @@ def start_nodes(context: LaunchContext) -> list[Node]:
             parameters=[dict(spec.parameters)] if spec.parameters else None,
             additional_env={**spec.environment, **network},
             remappings=list(spec.remappings),
+            prefix=" ".join(spec.prefix) or None,
             output="screen",
+            on_exit=end_on_bad_input if spec.essential else None,
             **(PARKING_TIMEOUTS if spec.parks else {}),
         )
         for spec in describe(

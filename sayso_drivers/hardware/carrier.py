@@ -74,7 +74,7 @@ class RealCarrier(CarrierDriver):
             yield 0.0
         if arm := self._real_arm:
             yield from arm.turn_joints(home_joints())
-            if arm.holding:
+            if arm.laden:
                 self._set_goals(lift=carrier().lift.lowest)
                 yield from self._await_joints()
             yield from arm.set_down(-self.body.lift.position())

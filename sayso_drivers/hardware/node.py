@@ -1,22 +1,20 @@
 """The hardware node: drivers on real bodies, ticked by the wall clock.
 
-Ctrl-C stops the robots and holds them. A second one, or SIGTERM, sets down any load, parks and lets go.
+Ctrl-C stops the robots and holds them. A second one, SIGTERM or a lost terminal sets down any load, parks and lets go.
 """
 
 import asyncio
-import importlib
 import signal
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from dataclasses import dataclass, replace
-from importlib.metadata import entry_points
-from typing import cast
 
 from rclpy.node import Node
 
 from sayso_core.errors import BadInput, Infeasible
 from sayso_core.footing import footing
 from sayso_core.observation import Observation
+from sayso_core.plugins import provider
 from sayso_core.scene import load_scene
 from sayso_core.wire import to_json
 from sayso_core.world import Robot, World
@@ -29,9 +27,6 @@ from sayso_ros.loop import run_node
 from sayso_ros.parameters import declare
 from sayso_ros.world_feed import WorldFeed
 
-Connect = Callable[[Node, Robot], Driver | Awaitable[Driver]]
-BUILT_IN = ("yam_pair", "quadruped", "carrier")
-"""Kinds of robot with a module of that name in this package."""
 OBSERVE_S, IDLE_OBSERVE_S = 0.1, 0.4
 
 
@@ -43,13 +38,12 @@ class Parameters:
     """The scene's robots that this node drives, with commas. Empty means all."""
 
 
-def connector(kind: str) -> Connect:
-    """A package's `sayso.robots` entry point of that name, or else the built-in one."""
-    for entry in entry_points(group="sayso.robots", name=kind):
-        return cast(Connect, entry.load())
-    if kind not in BUILT_IN:
-        raise BadInput(f"no installed package has a sayso.robots entry point called {kind!r}")
-    return cast(Connect, importlib.import_module(f"sayso_drivers.hardware.{kind}").connect)
+async def connect(node: Node, robot: Robot) -> Driver:
+    connector = provider("sayso.robots", robot.kind, f"sayso_drivers.hardware.{robot.kind}:connect")
+    if connector is None:
+        raise BadInput(f"no installed package has a sayso.robots entry point called {robot.kind!r}")
+    driver: Driver | Awaitable[Driver] = connector(node, robot)
+    return await driver if isinstance(driver, Awaitable) else driver
 
 
 class HardwareNode:
@@ -57,7 +51,7 @@ class HardwareNode:
         self._node, parameters = node, declare(node, Parameters)
         self._scene = load_scene(parameters.scene)
         try:
-            robots = [self._scene.robot(name) for name in parameters.robots.split(",") if name]
+            robots = [self._scene.robot(name) for name in parameters.robots.split(",") if name.strip()]
         except Infeasible as error:
             raise BadInput(f"parameter robots: {error}") from error
         self._robots = robots or list(self._scene.robots.values())
@@ -70,11 +64,11 @@ class HardwareNode:
         shutdown = Shutdown(self._hosts, self._servers, self._node.get_logger().warning)
         try:
             for robot in self._robots:
-                driver = connector(robot.kind)(self._node, robot)
-                self._hosts[robot.name] = Host(await driver if isinstance(driver, Awaitable) else driver)
+                self._hosts[robot.name] = Host(await connect(self._node, robot))
             self._servers.serve(self._hosts)
             asyncio.get_running_loop().add_signal_handler(signal.SIGINT, shutdown.interrupt)
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, shutdown.terminate)
+            for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
+                asyncio.get_running_loop().add_signal_handler(number, shutdown.terminate)
             await self._control(shutdown)
         finally:
             shutdown.let_go()

@@ -32,6 +32,11 @@ class RealArm(ArmController):
         """An arm with a fault can't be moved, so it is as stowed as it can be."""
         return self.resting or bool(self.body.fault)
 
+    @property
+    def laden(self) -> bool:
+        """Whether something keeps the fingers apart. What `move_to` has closed them on has no name."""
+        return bool(self.holding) or self.servo.reading.gripper - self.servo.gripper_goal > rig().grasp.empty_reading
+
     def unfold(self) -> Ticks:
         """Bring a resting arm to its home. The rest pose is on the joints' limits, where no straight path can start."""
         if self.resting:
@@ -41,9 +46,10 @@ class RealArm(ArmController):
         """Lower any load straight onto whatever is under it, as far as `lowest`. Unfelt, it isn't let go."""
         while self.servo.moving:
             yield 0.0
-        if self.holding:
+        yield from self._await_gripper()
+        if self.laden:
             if not (yield from self.feel_down_to(lowest)):
-                raise Failed(f"I felt no surface to set {spoken(self.holding)} on")
+                raise Failed(f"I felt no surface to set {spoken(self.holding or 'load')} on")
             yield from self.grip(1.0)
         self.servo.trimming = True
 

@@ -26,13 +26,17 @@ def configure(tmp_path, monkeypatch):
     """Changes sections of config/hardware.yaml, for this process and its children."""
 
     def change(**sections):
-        shipped = yaml.safe_load((resources.share_dir() / "config" / "hardware.yaml").read_text())
-        changed = {name: values | sections.get(name, {}) for name, values in shipped.items()}
-        (tmp_path / "hardware.yaml").write_text(yaml.safe_dump(changed))
+        (tmp_path / "hardware.yaml").write_text(yaml.safe_dump(sections))
         monkeypatch.setenv("SAYSO_CONFIG", os.fspath(tmp_path))
         monkeypatch.setattr(resources, "_loaded", {})
 
     return change
+
+
+@pytest.fixture
+def i2rt(configure):
+    configure(yam={"simulate": True})
+    return pytest.importorskip("i2rt.robots.get_robot")
 
 
 @pytest.fixture

@@ -34,19 +34,23 @@ ARMS = build_scene(SCENE).robots["arms"]
 MOVE = MoveArm("left", ((0.3, -0.1, 0.15),), (0.0,))
 
 
-@pytest.fixture
-def i2rt(configure):
-    configure(yam={"simulate": True})
-    return pytest.importorskip("i2rt.robots.get_robot")
-
-
 def finish(host, job):
     while not job.ended:
         host.tick()
     return job
 
 
-def test_stowing_sets_the_load_down_gently_and_folds_clear_of_the_table(monkeypatch):
+STEERED = [
+    Step("move_to_point", {"target": [0.3, 0.2, 0.07]}),
+    Step("move_to", {"targets": {"left_z": 0.02, "left_gripper": 0}}),
+    Step("move_to", {"targets": {"left_z": 0.08}}),
+]
+
+
+@pytest.mark.parametrize(
+    "steps", [[Step("pick_up_object", {"object_name": "cube"})], STEERED], ids=["picked", "steered"]
+)
+def test_stowing_sets_the_load_down_gently_and_folds_clear_of_the_table(monkeypatch, steps):
     class Body(SimulatedArm):
         fault = ""
 
@@ -57,7 +61,8 @@ def test_stowing_sets_the_load_down_gently_and_folds_clear_of_the_table(monkeypa
 
     monkeypatch.setattr(yam_pair, "connect", real_pair)
     rig = Rig(build_scene(SCENE))
-    assert asyncio.run(rig.run([Step("pick_up_object", {"object_name": "cube"})])).state == "done"
+    assert asyncio.run(rig.run(steps)).state == "done"
+    assert rig.truth.objects["cube"].at == "arms"
     host, cube = rig.simulation.hosts["arms"], rig.simulation.body("cube")
     host.jobs.append(job := Job(Stow(), host.driver.stow()))
     fastest_fall = 0.0
@@ -177,7 +182,8 @@ def test_a_double_press_only_holds_and_a_third_press_stops_the_parking(i2rt, mon
     assert host.driver.stowed
 
 
-def test_ctrl_c_holds_and_a_second_one_parks(i2rt, configure, lab):
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGHUP], ids=["a second one", "a lost terminal"])
+def test_ctrl_c_holds_and_what_follows_parks(i2rt, configure, lab, ending):
     configure(yam={"simulate": True, "speed_scale": 1.0})
     with lab(SCENE) as (client, launcher):
         assert client.run([Step("go_home", {"arm": "left"})]).state == "done"
@@ -187,6 +193,6 @@ def test_ctrl_c_holds_and_a_second_one_parks(i2rt, configure, lab):
         time.sleep(SAME_PRESS_S)
         assert client.run([Step("move_to_point", {"target": [0.3, 0.3, 0.1]})]).state != "done"
         assert client.world.robots["arms"].arms["left"].position == pytest.approx((0.2, 0.325, 0.19), abs=0.01)
-        hardware.send_signal(signal.SIGINT)
+        hardware.send_signal(ending)
         assert hardware.wait(60) == 0
         assert "Parking arms" in launcher.log("hardware")
