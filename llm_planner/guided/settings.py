@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass
 
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+
 from sayso_kinematics.resources import load_config
 
 
 @dataclass(frozen=True)
 class GuidedConfig:
-    max_calls: int
-    max_steps: int
-    picture_pixels: int
-    picture_seconds: float
-    lessons_offered: int
-    max_text_characters: int
+    max_calls: PositiveInt
+    max_steps: PositiveInt
+    picture_pixels: PositiveInt
+    picture_seconds: PositiveFloat
+    lessons_offered: NonNegativeInt
+    max_text_characters: PositiveInt
     cameras: dict[str, str]
 
 

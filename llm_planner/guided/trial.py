@@ -29,6 +29,9 @@ class Senses(Protocol):
     async def pictures(self, robot: str, since: float) -> dict[str, bytes]:
         """A JPEG from each camera, taken at ROS time `since` or later. Raises Lost."""
 
+    def look_away(self) -> None:
+        """The trial is over. Cameras that stream would go on filling the link to the robot."""
+
     def operator_lines(self) -> list[str]:
         """What the operator has typed since the last call."""
 
@@ -51,7 +54,10 @@ class Trial:
         """The outcome, and what to say. Raises Infeasible, Lost, Stopped and ModelError."""
         robot = self._pair(self.work.robots.world)
         self.constraints = replace(self.constraints, robot=robot)
-        ending = await self._converse(text, robot)
+        try:
+            ending = await self._converse(text, robot)
+        finally:
+            self.senses.look_away()
         result, words, verdict = self._judge(ending)
         if self.hindsight and not isinstance(ending, str) and ending.hindsight:
             try:

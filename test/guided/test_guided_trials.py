@@ -3,14 +3,11 @@
 import base64
 import io
 import json
-import threading
-from dataclasses import asdict
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from PIL import Image
+from scripted import scripted_model
 
-from llm_planner.guided.settings import config
 from sayso_core.scene import build_scene
 from sayso_ros import topics
 from sayso_ros.loop import until
@@ -27,7 +24,7 @@ TASK = "Put the cube on the plate."
 
 def call(name, **arguments):
     tool = {"id": "call", "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
-    return {"role": "assistant", "content": None, "tool_calls": [tool]}
+    return {"message": {"content": None, "tool_calls": [tool]}, "finish_reason": "stop"}
 
 
 def move(note="", **targets):
@@ -44,40 +41,15 @@ PICK_AND_PLACE = [
 ]
 
 
-class Endpoint(ThreadingHTTPServer):
-    """Gives its replies in turn, and the last one for ever. A reply may be a function that makes one."""
-
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.replies, self.requests = [], []
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        server = self.server
-        server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-        reply = server.replies[min(len(server.requests), len(server.replies)) - 1]
-        choice = {"message": reply() if callable(reply) else reply, "finish_reason": "stop"}
-        self.send_response(200)
-        self.send_header("Content-Type", "application/json")
-        self.end_headers()
-        self.wfile.write(json.dumps({"choices": [choice]}).encode())
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture(scope="module")
 def system(tmp_path_factory):
     folder = tmp_path_factory.mktemp("config")
-    (folder / "guided.yaml").write_text(json.dumps({**asdict(config()), "max_calls": MAX_CALLS, "max_steps": 250}))
-    with Endpoint() as endpoint, pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SAYSO_CONFIG", str(folder))
-        threading.Thread(target=endpoint.serve_forever, daemon=True).start()
-        settings = {"scheme": "guided", "model": "scripted", "base_url": f"http://127.0.0.1:{endpoint.server_port}/v1"}
-        with simulated(settings) as (client, _):
-            yield client, endpoint
-        endpoint.shutdown()
+    (folder / "guided.yaml").write_text(json.dumps({"max_calls": MAX_CALLS, "max_steps": 250}))
+    with (
+        scripted_model() as endpoint,
+        simulated({"scheme": "guided", "config": folder, **endpoint.settings}) as (client, _),
+    ):
+        yield client, endpoint
 
 
 @pytest.fixture
@@ -131,7 +103,7 @@ def test_without_a_scorer_success_is_only_the_models_word(trial):
 
 def test_guards_and_mistakes_are_explained_to_the_model(trial):
     into_the_table = move(left_z=-0.02, left_gripper=0)
-    in_text = {"role": "assistant", "content": '{"name": "move_to", "arguments": {"targets": {"left_y": 0.4}}}'}
+    in_text = '{"name": "move_to", "arguments": {"targets": {"left_y": 0.4}}}'
     replies = [move(left_w=1), call("dance"), in_text, into_the_table, into_the_table, call("give_up", reason="no")]
     outcome, requests = trial(replies)
     wrong_target, wrong_tool, stalled, resent = results(requests[-1])
@@ -144,7 +116,7 @@ def test_guards_and_mistakes_are_explained_to_the_model(trial):
 
 
 def test_the_call_budget_ends_a_trial(trial):
-    outcome, _ = trial([{"role": "assistant", "content": "Let me think."}])
+    outcome, _ = trial(["Let me think."])
     assert (outcome.outcome, outcome.llm_calls, outcome.plan) == ("failed", MAX_CALLS, [])
 
 

@@ -1,12 +1,10 @@
 """A conversation with a planner whose robots only predict, and a model's endpoint that follows a script."""
 
 import asyncio
-import json
-import threading
 from functools import cache
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from scripted import scripted_model
 
 from llm_planner.planner import Planner
 from llm_planner.ports import Command, Rehearsal, Settings
@@ -72,41 +70,10 @@ def talk():
         yield lambda world="table", **options: Talk(runner, world, **options)
 
 
-class Script(BaseHTTPRequestHandler):
-    """A reply is a message's text, a whole choice, or (status, body). The last one repeats."""
-
-    def do_POST(self):
-        server = self.server
-        server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-        server.keys.append(self.headers["Authorization"])
-        server.answering.wait(60)
-        reply = server.replies[min(len(server.requests), len(server.replies)) - 1]
-        if not isinstance(reply, tuple):
-            choice = reply if isinstance(reply, dict) else {"message": {"content": reply}, "finish_reason": "stop"}
-            reply = (200, json.dumps({"choices": [choice]}))
-        try:
-            self.send_response(reply[0])
-            self.send_header("Content-Type", "application/json")
-            self.send_header("Retry-After", "0")
-            self.end_headers()
-            self.wfile.write(reply[1].encode())
-        except ConnectionError:
-            pass
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
 def model(monkeypatch):
     """Set `replies`, and give `settings` to a Talk. Clear `answering` to make it think."""
     for variable in ("SAYSO_API_KEY", "OPENAI_API_KEY"):
         monkeypatch.delenv(variable, raising=False)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Script) as server:
-        server.replies, server.requests, server.keys, server.answering = [], [], [], threading.Event()
-        server.settings = {"base_url": f"http://127.0.0.1:{server.server_port}/v1", "model": "scripted"}
-        server.answering.set()
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with scripted_model() as server:
         yield server
-        server.answering.set()
-        server.shutdown()
