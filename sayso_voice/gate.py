@@ -1,20 +1,24 @@
 """The voice-activity gate: cuts a stream of audio into phrases, and tells when an utterance is over.
 
-Whisper hears a plausible command in plain noise, so it is only ever given what Silero takes for speech.
+Whisper hears a plausible command in plain noise, so it is only ever given what Silero takes for speech. But
+Silero is vague about where speech ends, and in noise misses faint syllables. So its pause must be a long one, and a
+shorter pause counts only where the sound level shows that it really is silent.
 """
 
 from collections import deque
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 from faster_whisper.vad import get_vad_model
 
-from sayso_voice.audio import RATE_HZ, Audio, join, silence
+from sayso_voice.audio import RATE_HZ, Audio, join, level_db, silence
 from sayso_voice.settings import GateSettings
 
 FRAME = 512  # samples; Silero's step
 FRAME_S = FRAME / RATE_HZ
 CONTEXT = 64  # samples of the frame before, which Silero also wants
+LEVEL_FRAMES = 100  # the level of speech is that of its latest frames
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,8 @@ class Gate:
         self._unframed = silence(0)
         self._lead_in: deque[Audio] = deque(maxlen=round(settings.lead_in_s / FRAME_S))
         self._phrase: list[Audio] = []
-        self._start_s = self._last_speech_s = self._speech_s = 0.0
+        self._speech_db: deque[float] = deque(maxlen=LEVEL_FRAMES)
+        self._start_s = self._last_speech_s = self._last_sound_s = self._speech_s = 0.0
         self._awaiting_end = False
         self.now_s = 0.0
 
@@ -76,6 +81,7 @@ class Gate:
     def finish(self) -> list[Phrase | End]:
         """End the utterance now, as when a file ends or the talk button is released."""
         events: list[Phrase | End] = [*self._close_phrase()]
+        self._speech_db.clear()
         if self._awaiting_end:
             self._awaiting_end = False
             events.append(End())
@@ -91,12 +97,16 @@ class Gate:
         threshold = settings.hold_probability if self.in_utterance else settings.start_probability
         if self._probability(frame) >= threshold:
             self._note_speech()
+            self._speech_db.append(level_db(frame))
+        if not self._speech_db or level_db(frame) > median(self._speech_db) - settings.silence_db:
+            self._last_sound_s = self.now_s
         (self._phrase if self._speech_s else self._lead_in).append(frame)
 
         pause_s = self.now_s - self._last_speech_s + FRAME_S / 2  # rounds to the nearest frame
         if self._phrase and (pause_s >= settings.draft_pause_s or self.now_s - self._start_s >= settings.max_phrase_s):
             return [*self._close_phrase()]
-        return self.finish() if pause_s >= settings.end_pause_s else []
+        is_silent = not self._phrase and self.now_s - self._last_sound_s >= settings.end_silence_s
+        return self.finish() if is_silent or pause_s >= settings.end_pause_s else []
 
     def _note_speech(self) -> None:
         if not self._phrase:

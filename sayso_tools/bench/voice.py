@@ -94,7 +94,7 @@ def spoken_trial(table: Table) -> Trial:
 
 def _command(trial: Trial, voice: str, rng: random.Random, settings: Settings, report: Report) -> None:
     numbers = np.random.default_rng(rng.getrandbits(32))
-    speech = sounds.padded(sounds.speech(trial.text, voice), 0.6, 1.2)
+    speech = sounds.padded(sounds.speech(trial.text, voice), 0.6, 1.6)
     results: dict[tuple[object, ...], Result] = {}  # the same words lead to the same result
     for name, (ratio_db, target) in CONDITIONS.items():
         audio = sounds.over(speech, sounds.noise(5.0, numbers), ratio_db, numbers)
