@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Protocol
 
-from sayso_voice.audio import Audio, join, level_db, seconds
+from sayso_voice.answers import Answers
+from sayso_voice.audio import Audio, join, seconds
 from sayso_voice.gate import Phrase
 from sayso_voice.recognizer import Transcript
 from sayso_voice.settings import VoiceSettings
@@ -24,6 +25,8 @@ class Kind(Enum):
     COMMAND = auto()
     UNSURE = auto()
     ANSWER = auto()
+    DOUBTED_ANSWER = auto()
+    """It may be a bystander's, so it counts for nothing."""
     STOP = auto()
     TOO_LONG = auto()
 
@@ -54,13 +57,13 @@ class Attention:
     def __init__(self, settings: VoiceSettings, recognizer: Recognizing, emit: Callable[[Heard], None]) -> None:
         self._settings, self._recognizer, self._emit = settings, recognizer, emit
         self.names: Sequence[str] = ()
+        self.answers = Answers(settings.answers)
         self.stopped_s = -math.inf
         """The latest stop, from any source. It voids whatever was being said, or recognised, at the time."""
         self._phrases: list[Phrase] = []
         self._transcript: Transcript | None = None
         self._leave: Leave | None = None
         self._woken_until_s = -math.inf
-        self._command_db = -math.inf
 
     def phrase(self, phrase: Phrase, leave: Leave, more_waiting: bool = False) -> None:
         if leave is Leave.STOP_ONLY:
@@ -92,17 +95,28 @@ class Attention:
         elif command := self._command():
             self._emit(Heard(Kind.DRAFT, command))
         elif command is None and not self._may_be_answer() and seconds(self._audio()) > LONE_WORD_S:
+            self._note_talk()
             self.drop()
 
     def _conclude(self) -> None:
         command, audio, heard = self._command(), self._audio(), self._heard()
         if command:
-            self._woken_until_s, self._command_db = -math.inf, level_db(audio)
+            self._woken_until_s = -math.inf
             self._emit(Heard(Kind.COMMAND if heard.sure else Kind.UNSURE, command, audio))
+            self.answers.note_command(audio)
         elif command is not None and heard.text:
             self._woken_until_s = self._phrases[-1].end_s + self._settings.hearing.wake_window_s
-        elif self._may_be_answer() and heard.sure:
+        elif not self._may_be_answer():
+            self._note_talk()
+        elif heard.sure and self.answers.admit(audio, self._phrases[0].start_s, self._phrases[-1].end_s):
             self._emit(Heard(Kind.ANSWER, heard.text, audio))
+        else:
+            self._note_talk()
+            self._emit(Heard(Kind.DOUBTED_ANSWER))
+
+    def _note_talk(self) -> None:
+        if self._heard().text:
+            self.answers.note_talk(self._phrases[-1].end_s)
 
     def _stops(self) -> bool:
         """Whether a stop voids the phrases so far. If they call for a new one, it is raised."""
@@ -119,12 +133,8 @@ class Attention:
         return text if invited and command is None else command
 
     def _may_be_answer(self) -> bool:
-        hearing = self._settings.hearing
-        return (
-            self._leave is Leave.ANSWER
-            and 0 < len(words_of(self._heard().text)) <= hearing.max_answer_words
-            and level_db(self._audio()) >= self._command_db - hearing.max_answer_drop_db
-        )
+        words = words_of(self._heard().text)
+        return self._leave is Leave.ANSWER and 0 < len(words) <= self._settings.answers.max_words
 
     def _is_woken(self, phrase: Phrase) -> bool:
         woken_s = self._woken_until_s - self._settings.hearing.wake_window_s

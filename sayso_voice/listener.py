@@ -44,7 +44,6 @@ class Listener:
         self.button_down = False
         self._button_was_down = False
         self._echo_until_s = self._deaf_until_s = -math.inf
-        self._asked_s: float | None = None
         self._newest: Phrase | None = None
 
     @property
@@ -60,7 +59,7 @@ class Listener:
         self._attention.names = names
 
     def question(self, is_open: bool) -> None:
-        self._asked_s = self.now_s if is_open else None
+        self._attention.answers.asked_s = self.now_s if is_open else None
 
     def stopped(self) -> None:
         """There has been a stop, spoken or not."""
@@ -126,8 +125,8 @@ class Listener:
             return Leave.COMMAND
         if self._settings.listen == "push_to_talk":
             return Leave.STOP_ONLY
-        if (asked_s := self._asked_s) is not None:
-            closes_s = max(asked_s, self._echo_until_s) + self._settings.hearing.answer_window_s
+        if (asked_s := self._attention.answers.asked_s) is not None:
+            closes_s = max(asked_s, self._echo_until_s) + self._settings.answers.window_s
             if asked_s <= phrase.start_s <= closes_s:
                 return Leave.ANSWER
         return Leave.WITH_WAKE_WORD

@@ -8,7 +8,6 @@ from typing import Any
 from rclpy.node import Node
 from sayso.msg import Hearing
 from sayso.srv import Hear
-from std_msgs.msg import Int16MultiArray
 from std_srvs.srv import SetBool
 
 from sayso_core.errors import SaysoError
@@ -21,9 +20,6 @@ from sayso_voice.attention import Heard, Kind
 from sayso_voice.files import names_in
 from sayso_voice.room import Room
 from sayso_voice.settings import voice_settings
-
-AUDIO = topics.Topic("voice/audio", Int16MultiArray, "16 kHz mono, when the microphone is `topic`.", depth=200)
-TALK_SERVICE = "voice/talk"
 
 HEARING_KINDS = {Kind.DRAFT: Hearing.DRAFT, Kind.UNSURE: Hearing.UNSURE, Kind.ANSWER: Hearing.ANSWER}
 NAMES_PERIOD_S = 0.5
@@ -66,16 +62,21 @@ class Voice:
         self._text, self._speech = topics.TEXT.writer(node), topics.SPEECH.writer(node)
         self._hearing, self._state = topics.HEARING.publisher(node), topics.VOICE_STATE.writer(node)
         topics.SPEECH.read(node, self.room.say)
-        topics.QUESTION.read(node, lambda question: self.room.listener.question(bool(question)))
+        self._hint_is_due = False
+        topics.QUESTION.read(node, self._note_question)
         if self.settings.microphone == "topic":
-            AUDIO.read(node, self.room.receive)
+            topics.AUDIO.read(node, self.room.receive)
         node.create_service(Hear, topics.HEAR_SERVICE, self._serve_hear)
-        node.create_service(SetBool, TALK_SERVICE, self._serve_talk)
+        node.create_service(SetBool, topics.TALK_SERVICE, self._serve_talk)
 
     async def follow_names(self) -> None:
         while True:
             self.room.listener.expect(names_in(self.feed.world))
             await asyncio.sleep(NAMES_PERIOD_S)
+
+    def _note_question(self, question: str) -> None:
+        self._hint_is_due = bool(question)
+        self.room.listener.question(bool(question))
 
     def _publish(self, heard: Heard) -> None:
         if heard.kind is Kind.COMMAND and self.read_back:
@@ -86,10 +87,18 @@ class Voice:
             self._text(heard.text)
         elif heard.kind is Kind.TOO_LONG:
             self._speech(f"That was too long: I can follow {self.settings.hearing.max_audio_s:g} seconds of speech.")
+        elif heard.kind is Kind.DOUBTED_ANSWER:
+            self._hint()
         else:
             self._hearing.publish(Hearing(text=heard.text, kind=HEARING_KINDS[heard.kind]))
         if heard.kind is not Kind.DRAFT:
             self.node.get_logger().info(f"Heard ({heard.kind.name.lower()}) {heard.text}")
+
+    def _hint(self) -> None:
+        """Once for each question, so as not to butt in on a conversation."""
+        if self._hint_is_due:
+            self._hint_is_due = False
+            self._speech(f"If that was for me, say it again after my name, {self.settings.wake_word}.")
 
     def _show_state(self, state: str) -> None:
         self._state(state)

@@ -20,6 +20,8 @@ class GateSettings:
     lead_in_s: PositiveFloat
     draft_pause_s: PositiveFloat
     end_pause_s: PositiveFloat
+    end_silence_s: PositiveFloat
+    silence_db: PositiveFloat
     max_phrase_s: PositiveFloat
 
 
@@ -29,13 +31,19 @@ class HearingSettings:
     max_names: int
     sure_probability: Probability
     wake_window_s: PositiveFloat
-    answer_window_s: PositiveFloat
-    max_answer_words: PositiveInt
-    max_answer_drop_db: PositiveFloat
     max_lag_s: PositiveFloat
     echo_s: PositiveFloat
     stop_phrases: tuple[str, ...]
     stop_fillers: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class AnswerSettings:
+    window_s: PositiveFloat
+    max_words: PositiveInt
+    after_talk_s: PositiveFloat
+    max_pitch_semitones: PositiveFloat
+    max_level_db: PositiveFloat
 
 
 @dataclass(frozen=True)
@@ -65,6 +73,7 @@ class VoiceSettings:
     record_to: str
     gate: GateSettings
     hearing: HearingSettings
+    answers: AnswerSettings
     spotter: SpotterSettings
     speech: SpeechSettings
 

@@ -11,7 +11,7 @@ from sayso_voice.settings import voice_settings
 
 
 class Conversation:
-    """Each phrase's samples all have a value of their own, from which its words are looked up."""
+    """Each phrase is a tone with a height of its own, from which its words are looked up."""
 
     def __init__(self):
         self.heard, self.script, self.now_s, self.recognitions = [], {}, 0.0, 0
@@ -22,13 +22,21 @@ class Conversation:
         text = " ".join(self.script[value] for value in dict.fromkeys(audio[:: RATE_HZ // 2].tolist()))
         return Transcript(text.replace("~", ""), sure="~" not in text)
 
-    def say(self, text, leave=Leave.WITH_WAKE_WORD, seconds=2, loudness=0.1, end=True):
-        audio = np.full(seconds * RATE_HZ, loudness + len(self.script) * 1e-5, np.float32)
+    def say(self, text, leave=Leave.WITH_WAKE_WORD, seconds=2, loudness=0.1, pitch_hz=120, end=True):
+        tone = np.cos(2 * np.pi * pitch_hz * np.arange(seconds * RATE_HZ) / RATE_HZ)
+        audio = ((loudness + len(self.script) * 1e-5) * tone).astype(np.float32)
         self.script[audio[0].item()] = text
         self.attention.phrase(Phrase(audio, self.now_s, self.now_s + seconds), leave)
         self.now_s += seconds + (1.0 if end else 0.5)
         if end:
             self.attention.end()
+
+    def ask(self):
+        self.attention.answers.asked_s = self.now_s
+
+    @property
+    def kinds(self):
+        return [kind for kind, _ in self.acted_on]
 
     @property
     def acted_on(self):
@@ -73,14 +81,44 @@ def test_a_doubtful_command_is_unsure(talk):
     assert talk.acted_on == [(Kind.UNSURE, "fetch the pear.")]
 
 
-def test_only_a_short_clear_nearby_reply_is_an_answer(talk):
+def test_each_question_takes_one_reply_without_the_wake_word(talk):
     talk.say("Sayso, move it.")
-    talk.say("Yes.", Leave.ANSWER, loudness=0.01)
-    talk.say("~Yes.", Leave.ANSWER)
+    talk.ask()
+    talk.say("The red one.", Leave.ANSWER, pitch_hz=140)
+    talk.ask()
+    talk.say("Did you lock up?", Leave.ANSWER)
+    talk.say("Yes.", Leave.ANSWER)
+    assert talk.kinds == [Kind.COMMAND, Kind.ANSWER, Kind.ANSWER, Kind.DOUBTED_ANSWER]
+
+
+@pytest.mark.parametrize(
+    ("text", "voice"),
+    [("Yes.", {"loudness": 0.01}), ("Yes.", {"loudness": 0.9}), ("Yes.", {"pitch_hz": 180}), ("~Yes.", {})],
+)
+def test_a_reply_that_is_unclear_or_in_another_voice_needs_the_wake_word(talk, text, voice):
+    talk.say("Sayso, move it.")
+    talk.ask()
+    talk.say(text, Leave.ANSWER, **voice)
+    talk.say("Sayso, yes.", Leave.ANSWER, **voice)
+    assert talk.acted_on[1:] == [(Kind.DOUBTED_ANSWER, ""), (Kind.COMMAND, "yes.")]
+
+
+@pytest.mark.parametrize("seconds", [1, 3])
+@pytest.mark.parametrize(("quiet_s", "kind"), [(0, Kind.DOUBTED_ANSWER), (60, Kind.ANSWER)])
+def test_a_yes_confirms_nothing_while_people_are_talking(talk, seconds, quiet_s, kind):
+    talk.say("Coffee?", seconds=seconds)
+    talk.now_s += quiet_s
+    talk.say("Sayso, move it.")
+    talk.ask()
+    talk.say("Yes.", Leave.ANSWER)
+    assert talk.kinds == [Kind.COMMAND, kind]
+
+
+def test_a_long_sentence_is_talk_even_straight_after_a_question(talk):
+    talk.ask()
     talk.say("Yes, and then we all went to the beach for the day.", Leave.ANSWER)
-    talk.say("Yes.")
-    talk.say("The red one.", Leave.ANSWER)
-    assert talk.acted_on == [(Kind.COMMAND, "move it."), (Kind.ANSWER, "The red one.")]
+    talk.say("Yes.", Leave.ANSWER)
+    assert talk.kinds == [Kind.DOUBTED_ANSWER]
 
 
 @pytest.mark.parametrize("leave", list(Leave))

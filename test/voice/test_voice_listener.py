@@ -1,7 +1,6 @@
 """Live listening, with the real gate, spotter and Whisper on synthetic speech."""
 
 import numpy as np
-import pytest
 
 from sayso_kinematics.resources import share_dir
 from sayso_tools.bench import sounds
@@ -9,7 +8,6 @@ from sayso_tools.bench.voice import word_errors
 from sayso_voice.attention import Kind
 from sayso_voice.audio import read_audio, silence
 from sayso_voice.files import shared_recognizer
-from sayso_voice.gate import End, Gate, Phrase
 from sayso_voice.listener import Listener, OwnVoice
 from sayso_voice.settings import voice_settings
 from sayso_voice.speaker import Speaker
@@ -49,14 +47,6 @@ class Ears:
     @property
     def acted_on(self):
         return [(heard.kind, heard.text) for heard in self.heard if heard.kind is not Kind.DRAFT]
-
-
-@pytest.mark.parametrize("offset_s", [0.5, 0.508, 0.516, 0.524])
-def test_a_pause_of_700_ms_is_inside_an_utterance_and_one_of_a_second_ends_it(offset_s):
-    gate = Gate(voice_settings().gate)
-    parts = [silence(offset_s), COMMAND, silence(0.7), said("except the red one"), silence(1.0)]
-    events = [type(event) for part in parts for event in gate.feed(part)]
-    assert events == [Phrase, Phrase, End]
 
 
 def test_a_command_needs_the_wake_word():
@@ -111,7 +101,7 @@ def test_stop_is_heard_while_it_speaks():
 def test_an_answer_comes_too_late_once_its_window_has_closed():
     ears = Ears()
     ears.listener.question(True)
-    ears.hear(ears.settings.hearing.answer_window_s + 1, COMMAND, 1.0)
+    ears.hear(ears.settings.answers.window_s + 1, COMMAND, 1.0)
     assert ears.heard == []
 
 

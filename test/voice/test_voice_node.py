@@ -9,7 +9,6 @@ from sayso_ros.loop import until
 from sayso_tools.bench import live, sounds
 from sayso_tools.session import simulated
 from sayso_voice.audio import join, read_audio, silence, write_flac
-from sayso_voice.node import AUDIO
 from sayso_voice.synthesis import synthesise
 
 RECORDING = share_dir() / "resource/audio/put_all_the_cubes_on_the_plate.flac"
@@ -34,7 +33,7 @@ def test_speech_becomes_a_draft_and_a_sentence_and_a_spoken_stop_raises_the_coun
     timeline = live.Timeline(client)
     client.follow(topics.STOP_COUNT, lambda _: timeline.note("stop"))
     timeline.wait_until_listening()
-    read, written = (topics.TEXT, topics.HEARING, topics.STOP_COUNT), AUDIO
+    read, written = (topics.TEXT, topics.HEARING, topics.STOP_COUNT), topics.AUDIO
     assert client.call(until(lambda: all(client.node.count_publishers(each.name) for each in read), 60))
     assert client.call(until(lambda: client.node.count_subscribers(written.name), 60))
     timeline.send(join([silence(0.5), read_audio(RECORDING, 10), silence(1.0)]))
