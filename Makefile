@@ -5,6 +5,11 @@ INSTALLED := $(VENV)/.installed
 DEVELOPING := $(VENV)/.developing
 REQUIREMENTS := requirements.txt requirements-ros.txt requirements-build.txt
 INTERFACES := $(wildcard interfaces/*/*)
+# The console serves one file of this wheel, three.js, which needs none of its 33 dependencies.
+ONE_FILE := nicegui
+PIP_INSTALL := $(BIN)/pip install --no-compile --no-warn-conflicts
+# On every core, where pip would use one. As pip does, it passes over files that aren't meant to be compiled.
+COMPILE := $(BIN)/python -m compileall -qq -j0 -x /tests/ $(VENV)/lib action_executor llm_planner sayso_* || true
 
 # The environment has its own ROS, which must not meet a sourced one.
 unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH LD_LIBRARY_PATH PYTHONPATH RMW_IMPLEMENTATION
@@ -31,13 +36,17 @@ lint: $(DEVELOPING)
 $(INSTALLED): $(REQUIREMENTS) setup.py setup.cfg CMakeLists.txt $(INTERFACES)
 	@PYTHON=$(PYTHON) scripts/prerequisites
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install $(addprefix -r ,$(REQUIREMENTS))
-	PATH="$(BIN):$$PATH" $(BIN)/pip install --no-build-isolation --no-deps --editable .
+	grep -hv ^$(ONE_FILE) $(REQUIREMENTS) >$(VENV)/requirements.txt
+	$(PIP_INSTALL) -r $(VENV)/requirements.txt
+	$(PIP_INSTALL) --no-deps $$(grep -o '^$(ONE_FILE)==[^ ]*' requirements.txt)
+	PATH="$(BIN):$$PATH" $(PIP_INSTALL) --no-build-isolation --no-deps --editable .
+	$(COMPILE)
 	cd / && $(BIN)/python -c "import sayso.action"
 	touch $@
 
 $(DEVELOPING): $(INSTALLED) requirements-dev.txt
-	$(BIN)/pip install -r requirements-dev.txt
+	$(PIP_INSTALL) -r requirements-dev.txt
+	$(COMPILE)
 	touch $@
 
 # After a change under interfaces/: rebuilds only what changed, into the existing environment.

@@ -22,6 +22,11 @@ endif()
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES ${message_dependencies})
 
 if(SAYSO_PIP)
+  # Each of these files takes longer to read its headers than to compile.
+  foreach(kind fastrtps_c introspection_c)
+    set_target_properties(${PROJECT_NAME}__rosidl_typesupport_${kind} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+  endforeach()
+
   # CMake refuses to export a path within the source folder, as NumPy's is when .venv lies there.
   set(bindings ${PROJECT_NAME}__rosidl_generator_py)
   get_target_property(includes ${bindings} INTERFACE_INCLUDE_DIRECTORIES)
