@@ -34,6 +34,7 @@ head:
   acceleration: 12.0
   field_of_view: 0.85       # vertical
   image: [960, 720]
+  dwell: 0.4                # it is held still for this long, so that a real camera gets a sharp picture and its pose
   viewing_distance: 0.85    # from the base's axis to the middle of what it surveys
   view_angles: [-0.4, 0.4]  # a surface is seen from each of these, off its front, so that less stays hidden
   view_width: 1.1           # the most of a surface that one view is trusted to cover

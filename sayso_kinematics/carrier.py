@@ -8,10 +8,9 @@ from typing import NamedTuple
 from pydantic import NonNegativeFloat, PositiveFloat
 
 from sayso_kinematics import planar
-from sayso_kinematics.planar import Vec2, Vec3
+from sayso_kinematics.planar import Mount, Vec2, Vec3
 from sayso_kinematics.resources import load_config
 from sayso_kinematics.yam.chain import Pose
-from sayso_kinematics.yam.rig import Mount
 
 ARM = "arm"
 """The name of its one arm."""
@@ -56,6 +55,7 @@ class HeadFigures:
     acceleration: PositiveFloat
     field_of_view: float
     image: tuple[int, int]
+    dwell: float
     viewing_distance: float
     view_angles: tuple[float, ...]
     view_width: float

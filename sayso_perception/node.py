@@ -2,11 +2,13 @@
 
 import asyncio
 import contextlib
-from collections import deque
+from collections import defaultdict, deque
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 from typing import Any
 
+import numpy as np
 from pydantic import ValidationError
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -25,6 +27,8 @@ from sayso_ros import images, topics
 from sayso_ros.actions import robot_namespace
 from sayso_ros.loop import run_node, until
 from sayso_ros.parameters import declare
+from sayso_ros.tf import STATIC, Link, Tree
+from sayso_ros.tracking import tracker_settings
 from sayso_ros.world_feed import WorldFeed
 
 CAMERAS = {"carrier": ("head_cam",), "yam_pair": ("top_cam", "left_cam", "right_cam")}
@@ -43,7 +47,7 @@ class Parameters:
     sources: str = ""
     """The cameras' topic prefixes, with spaces between. Empty: each robot's own."""
     reliable: bool = True
-    """Ask for every frame. Turn it off for a camera that publishes best-effort."""
+    """Have lost packets sent again, if the camera offers that. Turn it off on a poor link."""
 
 
 class Perception:
@@ -54,6 +58,10 @@ class Perception:
         self._subscribed: set[str] = set()
         self._states: deque[Observation] = deque(maxlen=HISTORY)
         self._wanted: list[str] = []
+        self._tree = Tree(tracker_settings().world_frame)
+        self._unplaced: dict[str, deque[Any]] = defaultdict(lambda: deque(maxlen=QUEUE))
+        """Each camera's recent `camera_info`, for whose instants tf has given no pose."""
+        self._tree.listen(node)
         topics.OBSERVATIONS.read(node, self._note_robots)
         topics.SEQUENCE.read(node, self._note_wanted)
 
@@ -85,20 +93,40 @@ class Perception:
         await self.feed.wait(lambda now: now.seen_at >= seen.stamp or now.scene_id != world.scene_id, WORLD_LAG_S)
 
     def _subscribe(self) -> list[str]:
-        """The cameras that the present world has, which are subscribed to when they first appear."""
+        """The cameras that the present world has. Each topic is subscribed to once it has a publisher."""
         robots = self.feed.world.robots.values()
         own = [f"{robot_namespace(robot.name)}/{camera}" for robot in robots for camera in CAMERAS.get(robot.kind, ())]
         sources = self.parameters.sources.split() or own
-        reliability = ReliabilityPolicy.RELIABLE if self.parameters.reliable else ReliabilityPolicy.BEST_EFFORT
-        for source in set(sources) - self._subscribed:
-            self._subscribed.add(source)
-            for part, kind in images.PARTS.items():
+        for source, (part, kind) in product(sources, images.PARTS.items()):
+            if (topic := f"{source}/{part}") in self._subscribed:
+                continue
+            for publisher in self.node.get_publishers_info_by_topic(self.node.resolve_topic_name(topic))[:1]:
+                offered = publisher.qos_profile.reliability
+                reliability = offered if self.parameters.reliable else ReliabilityPolicy.BEST_EFFORT
                 qos = QoSProfile(depth=QUEUE, reliability=reliability)
-                self.node.create_subscription(kind, f"{source}/{part}", partial(self._receive, source, part), qos)
+                self.node.create_subscription(kind, topic, partial(self._receive, source, part), qos)
+                self._subscribed.add(topic)
         return sources
 
     def _receive(self, source: str, part: str, message: Any) -> None:
         self.inbox.put(source, part, message)
+        if part == images.INFO and f"{source}/{images.POSE}" not in self._subscribed:
+            self._unplaced[source].append(message)
+            self._place_by_tf(source)
+
+    def _place_by_tf(self, source: str) -> None:
+        """Frames that were taken in motion get no pose, and so are never looked at."""
+        waiting = self._unplaced[source]
+        for info in list(waiting):
+            pose = self._tree.resting_pose(info.header.frame_id, images.stamp_of(info))
+            if pose is not None:
+                while waiting.popleft() is not info:
+                    pass
+                self.inbox.put(source, images.POSE, images.pose_message(info.header.stamp, pose[:3, 3], pose[:3, :3]))
+        frame = waiting[-1].header.frame_id if len(waiting) == QUEUE else None
+        if frame is not None and not self._tree.in_world(Link(frame, np.eye(4), STATIC)):
+            problem = f"{source} has no pose: nothing publishes one, and tf doesn't join {frame!r} to the world frame"
+            self.node.get_logger().error(problem, throttle_duration_sec=30)
 
     def _note_robots(self, text: str) -> None:
         with contextlib.suppress(ValidationError):

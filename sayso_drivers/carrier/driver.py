@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Generator
 from dataclasses import replace
+from itertools import repeat
 
 from sayso_core.errors import Failed
 from sayso_core.names import spoken
@@ -123,6 +124,7 @@ class CarrierDriver:
         pan, tilt = self.body.base.pose().gaze(look.point)
         self._set_goals(pan=pan, tilt=tilt)
         yield from self._await_joints()
+        yield from repeat(0.9, round(carrier().head.dwell / PERIOD_S))
         if look.place:
             self._robot = replace(self._robot, looked={**self._robot.looked, look.place: self._clock()})
 

@@ -18,7 +18,7 @@ from visualization_msgs.msg import MarkerArray
 from sayso_core.observation import Observation
 from sayso_core.wire import from_json
 from sayso_ros import topics
-from sayso_ros.tracking import STATIC_TF_QOS, tf_message, to_transform
+from sayso_ros.tf import STATIC_TF_QOS, tf_message, to_transform
 
 SCENE = {
     "robots": {"arms": {"kind": "yam_pair", "at": [0.1, 0.2], "yaw": 30}},
