@@ -65,6 +65,8 @@ class Errand:
     avoided: frozenset[str] = frozenset()
     standing: tuple[Goal, ...] = ()
     """Where earlier jobs have put things, which later ones aren't meant to change."""
+    began: float | None = None
+    """The ROS time at which it first asked where to look."""
 
     def preview(self, world: World) -> Preview | None:
         """The preview of an errand that is one job, which needs no rehearsal to be grounded. Raises Infeasible."""
@@ -219,7 +221,10 @@ class Errand:
     def _look(self, world: World) -> Job | None:
         """Where the robot must look before the next step can be grounded."""
         first = self.agenda[0]
-        step = None if isinstance(first, Job) else next_look(Selector(world, self.memory, self.focus), first)
+        if self.began is None:
+            self.began = max((robot.seen_at for robot in world.robots.values()), default=0.0)
+        selector = Selector(world, self.memory, self.focus)
+        step = None if isinstance(first, Job) else next_look(selector, first, self.began)
         return Job(calls=(step,), constraints=Constraints(self.avoided | self.untouchable)) if step else None
 
     def _focus_on(self, job: Job) -> Focus:

@@ -60,9 +60,7 @@ class Task:
         begun, cause = len(self.started), ""
         for attempt in range(self.max_replans + 1):
             world = self.robots.world
-            vanished = [name for goal in goals for name in subjects(goal) if name not in world.objects]
-            if not (attempt and world.complete):
-                vanished = []
+            vanished = [name for goal in goals for name in subjects(goal) if attempt and name not in world.objects]
             wanted = [goal for goal in goals if not set(subjects(goal)).intersection(vanished)]
             gone = f"{listed(map(spoken, vanished))} {'are' if vanished[1:] else 'is'} gone" if vanished else ""
             if all(goal.holds(world) for goal in wanted):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import chain
 
 from sayso_core.machinery import is_button, is_door, sort_of
 from sayso_core.names import fold
@@ -70,6 +71,16 @@ def next_place(world: World, hints: Iterable[str] = ()) -> str | None:
     furniture = (place for place in (*hinted, *rooms, FLOOR) if unseen(world, place))
     grounds = (place for place in (*hinted, *rooms) if place in rooms and not looked_over(world, place))
     return next(furniture, None) or next(grounds, None)
+
+
+def stale_place(world: World, hints: Iterable[str], since: float) -> str | None:
+    """Furniture that was last looked over before a time, so that something may have been put there. Hinted first."""
+    for robot in [] if world.complete else _searchers(world):
+        stale = [t for t in world.objects.values() if t.fixed and robot.looked.get(t.name, math.inf) < since]
+        stale.sort(key=lambda thing: planar.distance(thing.position, robot.position))
+        hinted = (thing for thing in stale if {thing.name, *world.supports(thing.name)}.intersection(hints))
+        return next((thing.name for thing in chain(hinted, stale)), None)
+    return None
 
 
 def matching(world: World, words: str) -> list[Thing]:

@@ -6,11 +6,15 @@ from llm_planner.grounding.selection import Selector
 from llm_planner.request import Arrange, Description, Go, Handle, If, Put, Repeat
 from llm_planner.request import Step as RequestStep
 from sayso_core.plan import Step
-from sayso_core.searching import next_place
+from sayso_core.searching import next_place, stale_place
+from sayso_core.world import NEVER
 
 
-def next_look(selector: Selector, step: RequestStep) -> Step | None:
-    """Places that the user named are looked over whole, so that look-alikes are noticed; then any other."""
+def next_look(selector: Selector, step: RequestStep, since: float = NEVER) -> Step | None:
+    """Places that the user named are looked over whole, so that look-alikes are noticed; then any other.
+
+    Before a thing counts as absent, furniture that was last seen before the ROS time `since` is seen again.
+    """
     world = selector.world
     if world.complete:
         return None
@@ -20,6 +24,8 @@ def next_look(selector: Selector, step: RequestStep) -> Step | None:
             continue
         hints = list(_named_places(selector, description)) or [selector.focus.place] * selector.has_gone_to_focus()
         place = next_place(world, hints)
+        if not found and (stale := stale_place(world, hints, since)):
+            place = stale if place is None or {stale, *world.supports(stale)} & set(hints) else place
         every_one = selector.is_group(description) and not description.count
         hinted = place is not None and bool({place, *world.supports(place)} & set(hints))
         if place and (hinted or len(found) < (description.count or 1) or (every_one and not hints)):

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
+import shapely
+
 from sayso_core.carrier.course import Course
 from sayso_core.carrier.floor import Floor
 from sayso_core.carrier.holds import check_portable, hold_for
@@ -172,7 +174,8 @@ def _surface_spots(floor: Floor, robot: Robot, thing: Thing, surface: Thing) -> 
     radius = clearance.outline(thing).radius
     half = [side / 2 - radius - EDGE_M for side in surface.size]
     grid = [planar.to_world(surface.position, surface.yaw, local) for local in grid_from_middle(half, SURFACE_PITCH_M)]
-    stretch = dict(zip(grid, floor.distances(grid).tolist(), strict=True))
+    distances = shapely.distance(floor.with_a_view_of(surface.position), shapely.points(grid))
+    stretch = dict(zip(grid, distances.tolist(), strict=True))
     arm = carrier().arm
     farthest = carrier().lift.forward + arm.reach[1] - arm.reach_margin
     spots = [spot for spot in grid if stretch[spot] <= farthest and surface.covers(spot, radius)]

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 from shapely import Point, Polygon
+from shapely.affinity import scale
+from shapely.geometry.base import BaseGeometry
 
 from sayso_core.errors import Infeasible
 from sayso_core.machinery import is_keep_out, is_solid
@@ -28,6 +29,7 @@ BESIDE_M = 0.45
 DIRECTIONS = 24
 DISTINCT_M = 0.12
 """Places to stand that are nearer to each other than this are no real alternatives."""
+SHADOW_SCALE = 1000.0
 DETOUR_WEIGHT = 0.05
 """How many metres of stretching the arm one metre of driving is worth."""
 
@@ -49,13 +51,18 @@ class Floor:
     def holds(self, point: Sequence[float]) -> bool:
         return bool(shapely.dwithin(self.region, Point(point[:2]), 1e-4))
 
-    def distances(self, points: Sequence[Vec2]) -> NDArray[np.float64]:
-        """How near the base's axis can come to each point."""
-        return np.asarray(shapely.distance(self.region, shapely.points(points)))
+    def with_a_view_of(self, point: Sequence[float]) -> BaseGeometry:
+        """The part that no wall, or anything else too tall for the arm, cuts off from a point."""
+        region: BaseGeometry = self.region
+        for thing in self.world.objects.values():
+            screens = thing.fixed and is_solid(thing) and thing.bottom < carrier().lift.highest < thing.top
+            if screens and thing.covers(point, -2 * BESIDE_M) and not thing.covers(point, -FLUSH_M):
+                far = scale(thing.footprint, SHADOW_SCALE, SHADOW_SCALE, origin=(point[0], point[1]))
+                region = region.difference(shapely.MultiPolygon([thing.footprint, far]).convex_hull)
+        return region
 
     def nearest(self, point: Sequence[float]) -> Vec2:
-        x, y = shapely.shortest_line(self.region, Point(point[:2])).coords[0]
-        return x, y
+        return nearest_in(self.region, point)
 
     def stances(self, point: Sequence[float]) -> Iterator[BasePose]:
         """Poses from which the arm reaches a point, the best first: no stretch, and little driving."""
@@ -66,8 +73,9 @@ class Floor:
             (radius, math.tau * k / DIRECTIONS) for radius in np.linspace(easy, farthest, 4) for k in range(DIRECTIONS)
         ]
         around = np.array([planar.to_world(point, angle, (float(radius), 0.0)) for radius, angle in rings])
-        spots: list[Vec2] = [(x, y) for x, y in around[shapely.contains_xy(self.region, *around.T)].tolist()]
-        if easy <= planar.distance(closest := self.nearest(point), point) <= farthest:
+        region = self.with_a_view_of(point)
+        spots: list[Vec2] = [(x, y) for x, y in around[shapely.contains_xy(region, *around.T)].tolist()]
+        if region and easy <= planar.distance(closest := nearest_in(region, point), point) <= farthest:
             spots.append(closest)
         here = self.robot.position if self.robot else point
         spots.sort(key=lambda spot: planar.distance(spot, point) + DETOUR_WEIGHT * planar.distance(spot, here))
@@ -86,9 +94,7 @@ class Floor:
             spot = planar.to_world(target.position, target.yaw, (0.0, offset) if axis else (offset, 0.0))
             if self.holds(spot):
                 return facing(spot, target.position)
-        room = self.world.rooms.get(self.world.ground_at(thing.position))
-        region = self.region.intersection(planar.rectangle(room.position, room.size)) if room else self.region
-        link = shapely.shortest_line(region, thing.footprint)
+        link = shapely.shortest_line(self.with_a_view_of(thing.position), thing.footprint)
         if link is None or link.length > 2 * BESIDE_M:
             raise Infeasible(f"I can't find a way to {spoken(thing.name)}")
         return next(self.stances(thing.position), None) or facing(link.coords[0], thing.position)
@@ -99,6 +105,11 @@ class Floor:
         if not area.covers(spot):
             raise Infeasible(f"I can't find a way into {spoken(area.name)}")
         return spot
+
+
+def nearest_in(region: BaseGeometry, point: Sequence[float]) -> Vec2:
+    x, y = shapely.shortest_line(region, Point(point[:2])).coords[0]
+    return x, y
 
 
 def _boxes(world: World, robot: Robot | None, avoid: Sequence[str]) -> Iterator[Box]:

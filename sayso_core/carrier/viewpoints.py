@@ -4,8 +4,10 @@ import math
 from collections.abc import Iterator
 from statistics import fmean
 
+from shapely import Point
+
 from sayso_core.carrier.course import Course
-from sayso_core.carrier.floor import Floor
+from sayso_core.carrier.floor import Floor, nearest_in
 from sayso_core.errors import Infeasible
 from sayso_core.placing import surface_of
 from sayso_core.searching import closely, crowded_on, looked_over, needs_a_look, surfaces_in
@@ -74,9 +76,7 @@ def _patches(surface: Thing) -> Iterator[Vec3]:
 
 def _viewpoint(floor: Floor, front: BasePose, point: Vec3, angle: float) -> Vec2:
     wanted = planar.to_world(point, front.yaw + angle, (-carrier().head.viewing_distance, 0.0))
-    spot = floor.nearest(wanted)
-    same_room = floor.world.ground_at(spot) == floor.world.ground_at(front)
-    return spot if same_room else front[:2]
+    return nearest_in(floor.with_a_view_of(point).union(Point(front[:2])), wanted)
 
 
 def _look_over_ground(course: Course, floor: Floor, room: Room) -> None:

@@ -2,6 +2,10 @@ from dataclasses import replace
 
 import pytest
 
+from llm_planner.grounding.search import next_look
+from llm_planner.grounding.selection import Focus, Selector
+from llm_planner.memory import Memory
+from llm_planner.request import Description, Handle, Relation
 from llm_planner.task import plan_for
 from sayso_core.checker import check, resolve
 from sayso_core.errors import Infeasible
@@ -110,3 +114,25 @@ def test_a_search_takes_the_named_room_then_all_furniture_then_the_floors_and_en
         resolve(world, Step("find_object", {"object_name": "white mug"}))
     much_later = world.with_robot(replace(world.robots["carrier"], seen_at=1e6))
     assert next_place(much_later) is not None
+
+
+def test_furniture_is_looked_over_again_before_a_later_command_calls_a_thing_absent():
+    world = first_world(HOME, cameras=True)
+    looked = dict.fromkeys((*world.objects, *world.rooms), 5.0)
+    world = world.with_robot(replace(world.robots["carrier"], looked=looked, seen_at=60.0))
+    in_the_bedroom = (Relation(kind="in", target=Description(noun="bedroom")),)
+    step = Handle(do="take", things=(Description(noun="mug", relations=in_the_bedroom),))
+    selector = Selector(world, Memory(), Focus())
+    assert next_look(selector, step, since=0.0) is None
+    assert world.objects[next_look(selector, step, since=60.0).params["place"]].at == "bedroom"
+
+
+@pytest.mark.parametrize("gap", [0.06, 0.09])
+def test_it_never_stands_behind_a_wall_though_that_is_nearer(gap):
+    world = open_floor(
+        wall={"kind": "wall", "size": [0.1, 3, 2], "at": [1.5, 0], "fixed": True},
+        shelf={"kind": "shelf", "size": [0.3, 1, 0.7], "at": [1.71, 0], "fixed": True},
+        can={"kind": "can", "at": [1.58 + gap, 0]},
+    )
+    after = plan_for(world, [Held("can")], Constraints()).after
+    assert after.robots["cart"].position[0] > 1.86
