@@ -40,6 +40,12 @@ def color_of(pixels: NDArray[np.uint8], heights: Points) -> str:
     return "white" if np.percentile(pixels[classes == PALE].max(axis=1), 95) > 255 * WHITE_FROM else "gray"
 
 
+def share_of(color: str, pixels: NDArray[np.uint8]) -> float:
+    """How many of the pixels could be of a named colour. Any could, where it is one that is never read."""
+    classes = {"black": BLACK, "gray": PALE, "white": PALE} | {c: k + 2 for k, c in enumerate(settings().naming.colors)}
+    return float((classes_of(pixels) == classes[color]).mean()) if color in classes else 1.0
+
+
 @cache
 def _palette() -> NDArray[np.float64]:
     colors = np.array([rgb(name) for name in settings().naming.colors])

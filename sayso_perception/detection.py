@@ -1,6 +1,6 @@
 """Explains clusters of points as objects: as one if that fits, and otherwise as the parts that fit better."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -33,8 +33,10 @@ CUTS = (
 MAX_LABELS = 30
 """Once it has named this many crops of a frame, it tries no more cuts or joins. That bounds a frame's time."""
 THIN_SHARE = 0.5
+ADJOINING_SHARE = 0.15
 MAX_JOINS = 8
-HIDDEN_JOINT_M = 0.03
+JOINT_M = 0.05
+"""Parts of one thing may seem this far apart, where what joins them is hidden."""
 LEAST_NAMED_M = 0.03
 LEAST_REST = 0.15
 """One convincing part is cut from a cluster only if this share of the cluster is left."""
@@ -47,23 +49,11 @@ SINK_M = 0.006
 
 @dataclass(frozen=True)
 class Detection:
-    """A thing with no name yet, the points that show it, and how it was labelled."""
+    """A thing, the points that show it, and how it was labelled. Only one that was recognised has a name."""
 
     thing: Thing
     group: Group
     label: Label
-
-    @property
-    def convincing(self) -> bool:
-        return self.sure and self.label.likeness >= settings().naming.convincing
-
-    @property
-    def sure(self) -> bool:
-        return self.label.probability >= settings().naming.sure
-
-    @property
-    def plausible(self) -> bool:
-        return self.label.likeness >= settings().naming.plausible and self.label.misfit < settings().naming.worst_misfit
 
     @property
     def pixels(self) -> int:
@@ -77,37 +67,40 @@ class Detector:
         self._namer, self._world = namer, world
         self._labels: dict[bytes, Label] = {}
 
-    def explain_all(self, clusters: Iterable[Group]) -> list[Detection]:
-        """Parts that convince only together are joined, as when one end of a thing hides its middle."""
-        found = [detection for cluster in clusters for detection in self._explain(cluster, self._world)]
+    def explain_all(self, clusters: Iterable[Group], recognised: Sequence[Detection] = ()) -> list[Detection]:
+        """Parts that convince more together are joined, as when one end of a thing hides its middle.
+
+        What was recognised is given back as it is, unless it turns out to be such a part.
+        """
+        found = [*recognised, *(detection for cluster in clusters for detection in self._explain(cluster, self._world))]
         for _ in range(MAX_JOINS):
-            pairs = combinations(found, 2)
-            for first, second in sorted(pairs, key=lambda pair: -pair[0].pixels - pair[1].pixels):
-                if joined := self._joined(first, second):
-                    found = [joined, *(each for each in found if each is not first and each is not second)]
-                    break
-            else:
+            pairs = sorted(combinations(found, 2), key=lambda pair: -pair[0].pixels - pair[1].pixels)
+            joined = next(filter(None, (self._joined(first, second, found) for first, second in pairs)), None)
+            if joined is None:
                 break
+            found = [joined, *(each for each in found if each.group[0] not in joined.group)]
         return found
 
-    def _joined(self, first: Detection, second: Detection) -> Detection | None:
-        group = first.group + second.group
-        if _coincide(first.thing, second.thing):
-            return self._detect(group, self._world)
-        known = [each for each in (first, second) if each.convincing]
-        if len(self._labels) >= MAX_LABELS or len(known) > 1 or any(map(_is_particular, known)):
+    def _joined(self, first: Detection, second: Detection, found: Sequence[Detection]) -> Detection | None:
+        """The two as one thing, with any scraps between them, if that explains them better."""
+        if not (first.thing.name or second.thing.name) and _coincide(first.thing, second.thing):
+            return self._detect(first.group + second.group, self._world)
+        firm = [each.label for each in (first, second) if each.label.convincing and each.label.particular]
+        if len(self._labels) >= MAX_LABELS or len(firm) > 1 or gap_is_at_least(first.thing, second.thing, JOINT_M):
             return None
-        if gap_is_at_least(first.thing, second.thing, HIDDEN_JOINT_M) or _is_too_large(group):
+        box = measure(self._world, first.group + second.group, "box")
+        if not self._namer.suits_a_kind(box.size, GOOD_MISFIT if firm else 2 * GOOD_MISFIT):
             return None
-        joined = self._detect(group, self._world)
-        best = max(first.label.likeness, second.label.likeness)
-        return joined if joined.plausible and (joined.convincing or joined.label.likeness > best) else None
+        scraps = (each for each in found if not each.label.plausible and box.covers(each.thing.position))
+        patches = (patch for each in (first, second, *scraps) for patch in each.group)
+        joined = self._detect(tuple(dict.fromkeys(patches)), self._world)
+        return joined if _better_together(joined.label, first.label, second.label) else None
 
     def _explain(self, cluster: Group, world: World) -> list[Detection]:
         if not segmentation.is_sizeable(cluster):
             return []
         whole = None if _is_too_large(cluster) else self._detect(cluster, world)
-        if whole and whole.sure and whole.plausible and whole.label.misfit <= GOOD_MISFIT:
+        if whole and whole.label.sure and whole.label.plausible and whole.label.misfit <= GOOD_MISFIT:
             return [whole]
         for cut in CUTS:
             parts = cut(cluster) if len(self._labels) < MAX_LABELS else []
@@ -120,37 +113,47 @@ class Detector:
         """From the bottom up, since one may stand on another."""
         found: list[Detection] = []
         for part in sorted(parts, key=lambda part: float(points_of(part)[:, 2].min())):
-            bases = (replace(each.thing, name=f" {k}") for k, each in enumerate(found) if each.plausible)
+            bases = (replace(each.thing, name=f" {k}") for k, each in enumerate(found) if each.label.plausible)
             found += self._explain(part, world.with_thing(*bases))
         return found
 
     def _detect(self, group: Group, world: World) -> Detection:
-        box, key = measure(world, group, "box"), np.sort(indices_of(group)).tobytes()
+        key = np.sort(indices_of(group)).tobytes()
         if key not in self._labels:
+            size = measure(world, group, "box").size
             is_scrap = np.ptp(points_of(group), axis=0).max() < LEAST_NAMED_M
-            self._labels[key] = UNLABELLED if is_scrap else self._namer.label(crop(group), box.size)
-        label = self._labels[key]
-        kind = kind_of(label.kind, fixed=False)
-        upright = kind.shape in ("sphere", "dish") or (kind.shape == "cylinder" and _is_upright(label.kind, box))
-        thing = measure(world, group, kind.shape) if upright else box
-        return Detection(replace(thing, kind=label.kind, mass=kind.mass), group, label)
+            self._labels[key] = UNLABELLED if is_scrap else self._namer.label(crop(group), size)
+        return Detection(shaped(world, group, self._labels[key].kind), group, self._labels[key])
+
+
+def shaped(world: World, group: Group, noun: str) -> Thing:
+    """What these points show, measured as a thing of that kind."""
+    kind, box = kind_of(noun, fixed=False), measure(world, group, "box")
+    upright = kind.shape in ("sphere", "dish") or (kind.shape == "cylinder" and _is_upright(noun, box))
+    return replace(measure(world, group, kind.shape) if upright else box, kind=noun, mass=kind.mass)
 
 
 def measure(world: World, group: Group, shape: Shape) -> Thing:
     """The place, size and colour of what these points show. It reaches down to the surface under it."""
     points = points_of(group)
-    outline = fitting.rectangle(points)
-    if shape != "box":
-        body = points if shape == "dish" else _without_handles(group)
-        outline = (fitting.ball if shape == "sphere" else fitting.circle)(body, fitting.rectangle(body))
-    at, bottom = surface_below(world, outline[:2], float(points[:, 2].min()) + SINK_M)
+    match shape:
+        case "cylinder":
+            camera = group[0].cloud.frame.view.position
+            outline = fitting.column(_without_handles(group), camera, partly_hidden=_adjoins_another(group))
+        case "sphere":
+            outline = fitting.ball(_without_handles(group))
+        case "dish":
+            outline = fitting.rim(points)
+        case _:
+            outline = fitting.rectangle(points)
+    at, bottom = _surface_below(world, outline[:2], float(points[:, 2].min()) + SINK_M)
     height = max(float(np.percentile(points[:, 2], TOP_PERCENTILE)) - bottom, SINK_M)
     position, size = (outline.x, outline.y, bottom + height / 2), (outline.length, outline.width, height)
     color = segmentation.group_color(group)
     return Thing("", "", position, size, outline.yaw, shape, color, at=at)
 
 
-def surface_below(world: World, point: tuple[float, ...], height: float) -> tuple[str, float]:
+def _surface_below(world: World, point: tuple[float, ...], height: float) -> tuple[str, float]:
     """As `World.surface_under`, with people's hands."""
     hands = (surface_of(thing) for thing in world.objects.values() if thing.is_person)
     return world.with_thing(*hands).surface_under((point[0], point[1]), height)
@@ -176,6 +179,15 @@ def _silhouette(group: Group) -> tuple[Mask, int, int]:
     blocks = np.zeros((rows.max() - top + 2, columns.max() - left + 2), bool)
     blocks[rows - top, columns - left] = True
     return blocks | ndimage.binary_closing(blocks), top, left
+
+
+def _adjoins_another(group: Group) -> bool:
+    """Whether, in the picture, other loose things line a fair part of its edge."""
+    cloud, (blocks, top, left) = group[0].cloud, _silhouette(group)
+    edge = ndimage.binary_dilation(blocks) & ~blocks
+    rows, columns = cloud.rows - top, cloud.columns - left
+    near = (rows >= 0) & (rows < blocks.shape[0]) & (columns >= 0) & (columns < blocks.shape[1])
+    return bool(edge[rows[near], columns[near]].sum() > ADJOINING_SHARE * edge.sum())
 
 
 def _without_handles(group: Group) -> Points:
@@ -206,18 +218,24 @@ def _is_too_large(group: Group) -> bool:
     return outline.length > LARGEST_NAMED_M
 
 
-def _is_particular(detection: Detection) -> bool:
-    """Whether its kind is more than a shape. A piece of anything can look like a ball or a cylinder."""
-    return detection.label.kind not in ("ball", "cylinder", "cube")
+def _better_together(whole: Label, *parts: Label) -> bool:
+    """Whether it is more like something than either part is, or one part only lacked the other to be its usual size."""
+    weaker, stronger = sorted(parts, key=lambda part: part.likeness)
+    if whole.plausible and whole.likeness > stronger.likeness:
+        return whole.kind != stronger.kind or not weaker.convincing
+    completed = whole.kind == stronger.kind and whole.misfit < stronger.misfit and not weaker.plausible
+    return whole.convincing and (completed or not (stronger.convincing and (stronger.particular or weaker.convincing)))
 
 
 def _better(parts: list[Detection], whole: Detection) -> bool:
     """Whether the parts are objects of their own, and not just the pieces of one."""
-    objects = [part for part in parts if part.plausible and part.label.likeness > whole.label.likeness - WORSE_BY]
-    if len(objects) > 1 or not any(part.convincing for part in objects):
+    objects = [part for part in parts if part.label.plausible and part.label.likeness > whole.label.likeness - WORSE_BY]
+    if len(objects) > 1 or not any(part.label.convincing for part in objects):
         return len(objects) > 1
     rest = 1 - objects[0].pixels / whole.pixels
-    other_kind = objects[0].label.kind != whole.label.kind and not _is_particular(objects[0])
+    other_kind = objects[0].label.kind != whole.label.kind and not objects[0].label.particular
     return (
-        rest > LEAST_REST and not (whole.plausible and other_kind) and objects[0].label.likeness > whole.label.likeness
+        rest > LEAST_REST
+        and not (whole.label.plausible and other_kind)
+        and objects[0].label.likeness > whole.label.likeness
     )

@@ -16,6 +16,9 @@ LOPSIDEDNESS = 2.0
 """How much it counts against a heading that the points are not symmetric about it, as a hammer is about its shaft."""
 RIM_POINTS, ARC_STEP = 36, 6
 ON_THE_RIM_M = 0.002
+LOST_EDGES_M = 0.004
+"""How much narrower a thing looks for the pixels that straddle its edges."""
+FRONT_PERCENT = 15
 
 
 class Outline(NamedTuple):
@@ -42,26 +45,50 @@ def rectangle(points: Points) -> Outline:
     return Outline(x, y, length, width, yaw) if length >= width else Outline(x, y, width, length, yaw - math.pi / 2)
 
 
-def circle(points: Points, box: Outline) -> Outline:
-    """The circle that most of the outline follows, so that neither a handle nor a hidden back moves it."""
+def column(points: Points, camera: Points, *, partly_hidden: bool) -> Outline:
+    """An upright round thing is as wide as it looks, which noise in depth doesn't change, unless a side is hidden."""
+    middle = points[:, :2].mean(axis=0)
+    away = math.atan2(middle[1] - camera[1], middle[0] - camera[0])
+    axes = np.array([[math.cos(away), math.sin(away)], [-math.sin(away), math.cos(away)]])
+    ahead, aside = axes @ (points[:, :2] - middle).T
+    right, left = np.percentile(aside, (STRAY_PERCENT, 100 - STRAY_PERCENT))
+    radius, aside = float(left - right + LOST_EDGES_M) / 2, aside - (left + right) / 2
+    arc = _arc(points, rectangle(points)) if partly_hidden else None
+    if arc and arc.length > 2 * radius + ON_THE_RIM_M:
+        return arc
+    flanks = np.abs(aside) >= np.median(np.abs(aside))  # A handle that faces the camera lies between them.
+    depths = ahead[flanks] + np.sqrt(np.maximum(radius**2 - aside[flanks] ** 2, 0.0))
+    x, y = (middle + np.array([np.percentile(depths, FRONT_PERCENT), (left + right) / 2]) @ axes).tolist()
+    return Outline(x, y, 2 * radius, 2 * radius, 0.0)
+
+
+def rim(points: Points) -> Outline:
+    """Of a dish."""
+    box = rectangle(points)
+    return _arc(points, box) or Outline(box.x, box.y, box.length, box.length, 0.0)
+
+
+def _arc(points: Points, box: Outline) -> Outline | None:
+    """The circle that most of the outline follows, if there is one."""
     outline = hull(points)
     if not isinstance(outline, shapely.Polygon):
-        return box
+        return None
     steps = np.arange(RIM_POINTS) / RIM_POINTS
-    rim = shapely.get_coordinates(shapely.line_interpolate_point(outline.exterior, steps, normalized=True)) - box[:2]
+    edge = shapely.get_coordinates(shapely.line_interpolate_point(outline.exterior, steps, normalized=True)) - box[:2]
     arcs = ((np.arange(RIM_POINTS)[:, None] + np.arange(2 * ARC_STEP + 1)) % RIM_POINTS).tolist()
-    fits = [_through(rim[arc]) for arc in arcs]
-    on_it = [np.abs(np.linalg.norm(rim - centre, axis=1) - radius) < ON_THE_RIM_M for centre, radius in fits]
-    centre, radius = _through(rim[max(on_it, key=np.count_nonzero)])
-    if not 0.8 * box.width <= 2 * radius <= 1.2 * box.length:
-        return Outline(box.x, box.y, box.length, box.length, 0.0)
+    fits = [_through(edge[arc]) for arc in arcs]
+    on_it = [np.abs(np.linalg.norm(edge - centre, axis=1) - radius) < ON_THE_RIM_M for centre, radius in fits]
+    centre, radius = _through(edge[max(on_it, key=np.count_nonzero)])
+    hidden = max(2 * radius - box.width, box.length - 2 * radius) / 2
+    if not 0.8 * box.width <= 2 * radius <= 1.2 * box.length or np.linalg.norm(centre) > hidden + 2 * ON_THE_RIM_M:
+        return None
     diameter = min(2 * radius - ON_THE_RIM_M, box.length)
     return Outline(box.x + float(centre[0]), box.y + float(centre[1]), diameter, diameter, 0.0)
 
 
-def ball(points: Points, box: Outline) -> Outline:
+def ball(points: Points) -> Outline:
     """The sphere that the points lie on. From above, what is seen of it is no circle."""
-    middle = points.mean(axis=0)
+    box, middle = rectangle(points), points.mean(axis=0)
     centre, radius = _through(points - middle)
     x, y, _ = (middle + centre).tolist()
     return Outline(x, y, 2 * radius, 2 * radius, 0.0) if box.width / 2 < 2 * radius < 1.3 * box.length else box

@@ -15,8 +15,8 @@ from sayso_core.world import SHELL_M, Arm, Robot, Thing, World
 from sayso_kinematics import planar
 from sayso_kinematics.carrier import carrier
 from sayso_kinematics.pinhole import Frame, Points
+from sayso_kinematics.planar import Mount
 from sayso_kinematics.yam import chain, hand
-from sayso_kinematics.yam.rig import Mount
 from sayso_perception.settings import settings
 
 STRIDE = 2

@@ -42,6 +42,25 @@ class Label:
     """SigLIP's log odds for the kind, less the cost of its size's misfit. It compares one crop with another."""
     misfit: float
     embedding: Embeddings | None
+    misfits: Embeddings | None = None
+    """For each noun."""
+
+    @property
+    def sure(self) -> bool:
+        return self.probability >= settings().naming.sure
+
+    @property
+    def convincing(self) -> bool:
+        return self.sure and self.likeness >= settings().naming.convincing
+
+    @property
+    def plausible(self) -> bool:
+        return self.likeness >= settings().naming.plausible and self.misfit < settings().naming.worst_misfit
+
+    @property
+    def particular(self) -> bool:
+        """Whether its kind is more than a shape. A piece of anything can look like a ball or a cylinder."""
+        return self.kind not in ("ball", "cylinder", "cube", UNKNOWN)
 
 
 UNLABELLED = Label(UNKNOWN, 0.0, -math.inf, math.inf, None)
@@ -72,14 +91,21 @@ class Namer:
 
     def label(self, crop: Image.Image, size: Vec3) -> Label:
         """`size` is the length, width and height that were measured."""
-        figures, embedding = settings().naming, self._model.embed_pictures([crop])[0]
         misfits = np.array([self._misfit(noun, size) for noun in self.nouns])
-        scores = figures.sharpness * (self._vectors @ embedding) - np.minimum(misfits, figures.worst_misfit) / 2
-        best = int(scores.argmax())
-        probability = float(1 / np.exp(scores - scores[best]).sum())
-        needed = figures.unsure if self.nouns[best] in self._sized else figures.sure
-        kind = self.nouns[best] if probability >= needed else UNKNOWN
-        return Label(kind, probability, float(scores[best]), float(misfits[best]), embedding)
+        return self._best(self._model.embed_pictures([crop])[0], misfits)
+
+    def pooled(self, labels: Sequence[Label], weights: Sequence[float]) -> Label:
+        """What several views of one thing say together."""
+        views = [(each, weight) for each, weight in zip(labels, weights, strict=True) if each.embedding is not None]
+        if not views:
+            return UNLABELLED
+        shares = np.array([weight for _, weight in views]) / sum(weight for _, weight in views)
+        embeddings, misfits = np.array([e.embedding for e, _ in views]), np.array([e.misfits for e, _ in views])
+        return self._best(shares @ embeddings, shares @ misfits)
+
+    def suits_a_kind(self, size: Vec3, misfit: float) -> bool:
+        """Whether anything known is about this size. That is much cheaper to ask than what it looks like."""
+        return any(self._misfit(noun, size) <= misfit for noun in self._sized)
 
     def other_names(self, label: Label) -> tuple[str, ...]:
         """The nouns that were asked for, and that suit a thing about as well as the best in the vocabulary."""
@@ -88,6 +114,16 @@ class Namer:
         figures = settings().naming
         best = (self._vectors @ label.embedding).max() - figures.alias_margin / figures.sharpness
         return tuple(noun for noun, vector in self._asked.items() if vector @ label.embedding > best)
+
+    def _best(self, embedding: Embeddings, misfits: Embeddings) -> Label:
+        figures = settings().naming
+        capped = np.minimum(misfits, figures.worst_misfit)
+        scores = figures.sharpness * (self._vectors @ embedding) - capped / 2
+        best = int(scores.argmax())
+        probability = float(1 / np.exp(scores - scores[best]).sum())
+        needed = figures.unsure if self.nouns[best] in self._sized else figures.sure
+        kind = self.nouns[best] if probability >= needed else UNKNOWN
+        return Label(kind, probability, float(scores[best]), float(capped[best]), embedding, capped)
 
     def _misfit(self, noun: str, size: Vec3) -> float:
         """In squared tolerances. The sides are compared by rank, as the thing may be lying down."""

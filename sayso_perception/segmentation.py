@@ -14,7 +14,7 @@ from scipy.spatial import KDTree
 from shapely.geometry.base import BaseGeometry
 
 from sayso_kinematics.pinhole import Points
-from sayso_perception.colors import classes_of, color_of
+from sayso_perception.colors import classes_of, color_of, share_of
 from sayso_perception.foreground import STRIDE, Cloud
 from sayso_perception.settings import settings
 
@@ -23,6 +23,7 @@ LEAST_SEAM_PIXELS = 8
 SEAM_LINK = 0.7
 """As a share of the link: things that merely touch seldom come this close along a whole seam."""
 LEAST_SHARE = 0.04
+COLOR_SHARE = 0.2
 SAMPLED_POINTS = 400
 OVER_SHARE = 0.5
 """A patch with this much of it over or under another belongs to the same column."""
@@ -152,6 +153,11 @@ def points_of(group: Group) -> Points:
 def group_color(group: Group) -> str:
     cloud, indices = group[0].cloud, indices_of(group)
     return color_of(cloud.colors[indices], cloud.points[indices, 2])
+
+
+def shows_color(group: Group, color: str) -> bool:
+    """Whether a fair part of it has a colour. Which colour is the main one can change with the view."""
+    return share_of(color, group[0].cloud.colors[indices_of(group)]) >= COLOR_SHARE
 
 
 def is_sizeable(group: Group) -> bool:

@@ -11,9 +11,9 @@ from sayso_core.observation import Observation
 from sayso_core.world import Thing, World
 from sayso_kinematics import planar
 from sayso_kinematics.pinhole import Frame
-from sayso_perception.detection import Detection, Detector, measure, surface_below
+from sayso_perception.detection import Detection, Detector, measure, shaped
 from sayso_perception.foreground import STRIDE, Cloud, foreground, within
-from sayso_perception.naming import UNKNOWN, Label, Namer
+from sayso_perception.naming import UNKNOWN, Namer
 from sayso_perception.segmentation import (
     Group,
     Patch,
@@ -23,8 +23,10 @@ from sayso_perception.segmentation import (
     is_sizeable,
     patches_of,
     points_of,
+    shows_color,
 )
 from sayso_perception.settings import settings
+from sayso_perception.tracks import Track
 
 CLAIMED_SHARE = 0.85
 """A patch with this much of it inside a remembered thing is part of that thing."""
@@ -33,8 +35,6 @@ SAME_SIZE_M = 0.012
 ON_THE_GROUND_M = 0.3
 PROBES = np.array(list(product((-0.3, 0.0, 0.3), repeat=3)))
 """Points in a thing, as shares of its size, at which to test whether something hides it."""
-CLEARLY_BETTER = 1.0
-"""In log odds."""
 HIDDEN_BY_M = 0.02
 
 
@@ -44,91 +44,103 @@ class Sight:
     def __init__(self, namer: Namer) -> None:
         self.namer = namer
         self._scene_id = ""
-        self._labels: dict[str, Label] = {}
+        self._tracks: dict[str, Track] = {}
         """For each name given in this scene. Names aren't used twice."""
-        self._second_looks: dict[str, int] = {}
-        """How many more times each thing is named afresh before it is merely recognised."""
 
     def observe(self, before: World, frames: Sequence[Frame]) -> Observation:
         """What frames of one instant show, given the world with the robots as they were then."""
         if before.scene_id != self._scene_id:
-            self._scene_id, self._labels, self._second_looks = before.scene_id, {}, {}
+            self._scene_id, self._tracks = before.scene_id, {}
+        for thing in (thing for thing in before.objects.values() if not thing.fixed):
+            track = self._tracks.setdefault(thing.name, Track(given=True))
+            track.given |= thing.let_go_unseen or thing.at in before.robots
         world, stamp, seen = before, max(frame.stamp for frame in frames), set[str]()
         for frame in frames:
             world = self._look(world, frame, seen)
-        renamed = [self._with_other_names(thing) for thing in world.objects.values()]
+        renamed = [self._with_other_names(thing) for thing in world.objects.values() if not thing.fixed]
         things = tuple(t for t in renamed if t.name in seen or t.aliases != world.objects[t.name].aliases)
         gone = tuple(name for name in before.objects if name not in world.objects)
         return Observation(stamp, (), things, gone, before.scene_id)
 
     def _look(self, world: World, frame: Frame, seen: set[str]) -> World:
+        """The world after a frame. The names of what it shows are added to `seen`."""
         cloud = foreground(frame, world)
-        patches = patches_of(cloud)
         remembered = [
             t for t in world.objects.values() if not t.fixed and world.supports(t.name)[-1] not in world.robots
         ]
-        missing = []
-        for thing in sorted(remembered, key=lambda thing: float(np.prod(thing.size))):
-            group = () if self._second_looks.get(thing.name, 0) > 0 else _recognised(thing, patches)
-            if group:
-                patches = [patch for patch in patches if patch not in group]
-                world = world.with_thing(_remeasured(world, thing, group))
-                seen.add(thing.name)
-            else:
-                missing.append(thing)
-
-        surfaces = _without(world, [thing.name for thing in missing if not thing.is_container])
+        recognised, patches = self._recognise(remembered, patches_of(cloud))
+        names = {each.thing.name for each in recognised}
+        surfaces = _without(world, [t.name for t in remembered if t.name not in names and not t.is_container])
         clusters = (cluster for cluster in clusters_of(patches) if _in_plain_view(cluster))
-        detections = Detector(self.namer, surfaces).explain_all(clusters)
+        joinable = [each for each in recognised if _in_plain_view(each.group)]
+        detections = Detector(self.namer, surfaces).explain_all(clusters, joinable)
+        absorbed = {each.thing.name for each in joinable} - {each.thing.name for each in detections}
+
+        for each in (each for each in recognised if each.thing.name not in absorbed):
+            world = world.with_thing(_remeasured(world, each.thing, each.group))
+            seen.add(each.thing.name)
+        missing = [thing for thing in remembered if thing.name in absorbed or thing.name not in names]
 
         def is_a_scrap(thing: Thing) -> bool:
-            return any(_is_a_piece_of(thing, world.objects[name]) for name in seen if name in world.objects)
+            wholes = (world.objects[name] for name in seen - {thing.name} if name in world.objects)
+            return any(_is_a_piece_of(thing, whole) for whole in wholes)
 
-        for detection in sorted(detections, key=lambda found: (round(found.thing.bottom, 2), -found.pixels)):
-            solid = detection.convincing and min(detection.thing.size) > SAME_SIZE_M
+        new = (each for each in detections if not each.thing.name)
+        for detection in sorted(new, key=lambda found: (round(found.thing.bottom, 2), -found.pixels)):
+            solid = detection.label.convincing and min(detection.thing.size) > SAME_SIZE_M
             if solid or not is_a_scrap(detection.thing):
                 same = _same_thing(detection.thing, missing)
                 missing = [thing for thing in missing if thing is not same]
-                world, name = self._entered(world, detection, same)
-                seen.add(name)
-        unseen = (thing for thing in missing if thing.name not in seen)
-        return _without(world, [t.name for t in unseen if _is_gone(t, cloud) or (t.kind == UNKNOWN and is_a_scrap(t))])
+                surfaces = _without(
+                    world, [t.name for t in (*missing, same) if t and (t is same or not t.is_container)]
+                )
+                thing = self._identified(surfaces, detection, same)
+                world = _without(world, [same.name] if same and same.name != thing.name else []).with_thing(thing)
+                seen.add(thing.name)
 
-    def _entered(self, world: World, detection: Detection, same: Thing | None) -> tuple[World, str]:
-        """The world with a detection in it. It keeps an earlier name, unless it now clearly is something else."""
-        thing = detection.thing
-        looks_left = self._second_looks.get(same.name, 0) - 1 if same else settings().tracking.second_looks
-        if same and (same.kind, same.color) != (thing.kind, thing.color):
-            if not self._overrules(detection, same):
-                self._second_looks[same.name] = looks_left
-                return world.with_thing(_remeasured(world, same, detection.group)), same.name
-            world, same = _without(world, [same.name]), None
-        name = same.name if same else self._new_name(world, thing)
-        self._labels[name], self._second_looks[name] = detection.label, 0 if detection.convincing else looks_left
-        if same and max(thing.size) < max(same.size) - SAME_SIZE_M and same.covers(thing.position):
-            return world, name
-        at = surface_below(_without(world, [name]), thing.position, thing.bottom + SAME_SIZE_M / 2)[0]
-        return world.with_thing(replace(thing, name=name, at=at, aliases=same.aliases if same else ())), name
+        def is_explained(thing: Thing) -> bool:
+            return thing.name in absorbed or (not self._tracks[thing.name].firm and is_a_scrap(thing))
 
-    def _overrules(self, detection: Detection, earlier: Thing) -> bool:
-        if detection.thing.kind == UNKNOWN or earlier.name not in self._labels:
-            return detection.convincing
-        replaced = (
-            detection.convincing and self._second_looks[earlier.name] <= 0 and detection.thing.color != earlier.color
-        )
-        return (
-            replaced
-            or earlier.kind == UNKNOWN
-            or detection.label.likeness > self._labels[earlier.name].likeness + CLEARLY_BETTER
-        )
+        unseen = (thing for thing in missing if thing.name not in seen or thing.name in absorbed)
+        return _without(world, [thing.name for thing in unseen if is_explained(thing) or _is_gone(thing, cloud)])
+
+    def _recognise(self, remembered: Sequence[Thing], patches: list[Patch]) -> tuple[list[Detection], list[Patch]]:
+        """The things whose names are settled and that are where they were, and the patches that are left."""
+        recognised = []
+        for thing in sorted(remembered, key=lambda thing: float(np.prod(thing.size))):
+            track = self._tracks[thing.name]
+            if track.settled and (group := _recognised(thing, patches)):
+                recognised.append(Detection(thing, group, track.label))
+                patches = [patch for patch in patches if patch not in group]
+        return recognised, patches
+
+    def _identified(self, surfaces: World, detection: Detection, same: Thing | None) -> Thing:
+        """What was detected, with a name. It keeps an earlier one, unless all its views together now say otherwise."""
+        if same and detection.label.convincing and not shows_color(detection.group, same.color):
+            same = None  # One has been swapped for the other.
+        if same and _is_a_part(detection.thing, same):
+            return same
+        track = self._tracks[same.name] if same else Track()
+        if same and _is_a_part(same, detection.thing) and not track.firm:
+            track = Track()
+        track.add(detection, self.namer)
+        kind, color = track.label.kind, track.color
+        if same and (track.given or kind == UNKNOWN or (kind, color) == (same.kind, same.color)):
+            thing = replace(shaped(surfaces, detection.group, same.kind), color=same.color, aliases=same.aliases)
+            name = same.name
+        else:
+            thing = replace(shaped(surfaces, detection.group, kind), color=color)
+            name = self._new_name(surfaces, thing)
+        self._tracks[name] = track
+        return replace(thing, name=name)
 
     def _new_name(self, world: World, thing: Thing) -> str:
         stem = fold(thing.kind if thing.kind == thing.color else f"{thing.color} {thing.kind}")
-        taken = {*self._labels, *map(fold, (*world.objects, *world.rooms, *world.robots))}
+        taken = {*self._tracks, *map(fold, (*world.objects, *world.rooms, *world.robots))}
         return next(name for number in count(1) if (name := f"{stem}_{number}" if number > 1 else stem) not in taken)
 
     def _with_other_names(self, thing: Thing) -> Thing:
-        names = self.namer.other_names(self._labels[thing.name]) if thing.name in self._labels else ()
+        names = self.namer.other_names(self._tracks[thing.name].label)
         return replace(thing, aliases=tuple(dict.fromkeys((*thing.aliases, *names))))
 
 
@@ -140,10 +152,14 @@ def _recognised(thing: Thing, patches: Sequence[Patch]) -> Group:
     group = tuple(patch for patch, share in shares.items() if share >= CLAIMED_SHARE)
     if thing.is_container:
         group = tuple(patch for patch in group if group_color((patch,)) in _shades(thing.color))
-    if not group or not is_sizeable(group) or group_color(group) not in _shades(thing.color):
+    if not group or not is_sizeable(group) or not shows_color(group, thing.color):
         return ()
     spilt = sum(len(patch.indices) * share for patch, share in shares.items() if share < CLAIMED_SHARE)
     return group if spilt < len(indices_of(group)) else ()
+
+
+def _is_a_part(part: Thing, whole: Thing) -> bool:
+    return max(part.size) < max(whole.size) - SAME_SIZE_M and whole.covers(part.position)
 
 
 def _shades(color: str) -> tuple[str, ...]:
