@@ -67,7 +67,7 @@ STATUS = Topic("robot_action_status", String, "News of a plan or a step, as JSON
 EVENTS = Topic(
     "planner/events", String, "What the planner heard, understood, planned and said, as JSON.", 200, latched=True
 )
-PULSE = Topic("planner/pulse", String, "The commands that still await their outcome, as JSON.")
+PULSE = Topic("planner/pulse", String, "The commands that still await their outcome, as JSON.", latched=True)
 OPERATOR = Topic("planner/operator", String, "A line from the operator to the model, during a camera-guided trial.")
 QUESTION = Topic("planner/question", String, "The question that awaits an answer, or nothing.", 1, latched=True)
 WORLD = Topic("world", String, "Every robot, object and room, as JSON.", 1, latched=True)

@@ -14,7 +14,7 @@ from sayso_tools.monitor.panel import Health, Panel
 
 STALE_AFTER_S = 3.0
 SHOWN = (topics.WORLD, topics.STATUS, topics.EVENTS, topics.QUESTION, topics.VOICE_STATE)
-NEEDED = {"planner": topics.EVENTS, "executor": topics.STATUS}
+NEEDED = {"planner": topics.QUESTION, "executor": topics.STATUS}
 """The nodes without which no command is carried out, each with a topic that only it publishes."""
 
 
@@ -31,7 +31,7 @@ class Link:
             self._follow(topic)
 
     def say(self, text: str) -> None:
-        if self._text.get_subscription_count() and self._node.count_publishers(topics.EVENTS.name):
+        if self._text.get_subscription_count() and self._node.count_publishers(NEEDED["planner"].name):
             self._text.publish(String(data=text))
         else:
             self._note(Line("note", "Not sent", f"no planner is running to hear {text!r}", "bad"))

@@ -6,10 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from std_msgs.msg import String
 
-from action_executor.minder import ABSENT, LOST
+from action_executor.minder import LOST
 from sayso_core.plan import Step
 from sayso_ros import topics
 from sayso_ros.loop import until
+from sayso_ros.receipt import UNTAKEN, Receipts
 from sayso_tools.bench.soak import recover
 from sayso_tools.session import SILENT, simulated
 
@@ -86,7 +87,7 @@ def test_a_caller_who_loses_the_planner_stops_the_robots(mid_task, monkeypatch):
 
 
 @pytest.mark.parametrize("how", ["kill", "freeze"])
-def test_a_spoken_command_gets_one_outcome_though_the_planner_is_lost(system, inbox, one_cube, how):
+def test_a_spoken_command_gets_one_outcome_though_the_planner_is_lost(system, inbox, one_cube, how, monkeypatch):
     client, launcher, _, statuses = system
     client.load(one_cube)
     statuses.clear()
@@ -94,21 +95,28 @@ def test_a_spoken_command_gets_one_outcome_though_the_planner_is_lost(system, in
     client.follow(topics.SPEECH, speech.append)
 
     async def microphone():
-        publisher = topics.TEXT.publisher(client.node)
-        assert await until(lambda: publisher.get_subscription_count() >= 2, 60)
-        return lambda: publisher.publish(String(data=sentence))
+        publisher, receipts = topics.TEXT.publisher(client.node), Receipts(client.node, speech.append)
+        assert await until(publisher.get_subscription_count, 60)
+
+        async def speak():
+            publisher.publish(String(data=sentence))
+            receipts.expect()
+
+        return lambda: client.call(speak())
 
     speak = client.call(microphone())
     speak()
     command = events.wait(kind="heard", text=sentence)["command_id"]
     statuses.wait(action="pick_up_object", state="running")
     getattr(launcher, how)("cognitive_planner")
-    time.sleep(topics.PULSE_S + 0.5)
+    time.sleep(0.2)
     speak()
     assert events.wait(command_id=command, kind="outcome")["text"] == "failed"
-    assert client.call(until(lambda: ABSENT in speech, 60))
-    assert LOST in speech
+    assert client.call(until(lambda: len(speech) >= 2 and UNTAKEN in speech, 60))
+    assert sorted(speech) == [LOST, UNTAKEN]
+    monkeypatch.setattr("sayso_tools.client.SILENCE_S", 2.0)  # DDS goes on listing the dead planner.
     recover(client, launcher, "cognitive_planner")
+    monkeypatch.undo()
     assert stays_still(client)
     assert [event["kind"] for event in events if event["command_id"] == command].count("outcome") == 1
     assert client.say(COMMAND).outcome == "done"
