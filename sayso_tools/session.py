@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sayso_core.reports import Outcome
+from sayso_ros.loop import until
 from sayso_tools.client import Client
 from sayso_tools.launcher import Launcher
 from sayso_tools.terminal import NOTHING_HEARD, Progress
@@ -23,7 +24,15 @@ def simulated(settings: Mapping[str, Any], nodes: Iterable[str] = SILENT) -> Ite
         Launcher(nodes, {**QUIET_AND_FAST, **settings}) as launcher,
         Client(patience=START_S, check=launcher.check) as client,
     ):
+        if "recorder" in launcher.specs:
+            client.call(until(lambda: _has_joined(client, launcher, "recorder"), START_S))
         yield client, launcher
+
+
+def _has_joined(client: Client, launcher: Launcher, node: str) -> bool:
+    """Or never will. A short run could otherwise be over before it was recorded."""
+    launcher.check()
+    return node in client.node.get_node_names() or launcher.processes[node].poll() is not None
 
 
 def give(client: Client, given: str | Path, progress: Progress, *, yes: bool) -> Outcome:

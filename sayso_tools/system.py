@@ -28,14 +28,16 @@ class NodeSpec:
     """It may be holding up a robot: it ends only when it has parked, and must never simply be killed."""
     essential: bool = True
     """Without it the system can't work. One that only watches may die without ending the rest."""
+    niceness: int = 0
+    """One that only watches gives way to those that move and stop the robots."""
     parameters: Mapping[str, Any] = field(default_factory=dict)
     environment: Mapping[str, str] = field(default_factory=dict)
     remappings: Sequence[tuple[str, ...]] = ()
 
     @property
     def prefix(self) -> list[str]:
-        """Words before its command. One that only watches gives way to those that move and stop the robots."""
-        return [] if self.essential else ["nice"]
+        """Words before its command."""
+        return ["nice", "-n", str(self.niceness)] if self.niceness else []
 
 
 NODES = {
@@ -49,10 +51,10 @@ NODES = {
         NodeSpec("action_executor", "action_executor.node"),
         NodeSpec("cognitive_planner", "llm_planner.node"),
         NodeSpec("voice", "sayso_voice.node"),
-        NodeSpec("recorder", "sayso_tools.records.node", essential=False),
-        NodeSpec("console", "sayso_tools.console.node", essential=False),
+        NodeSpec("recorder", "sayso_tools.records.node", essential=False, niceness=4),
+        NodeSpec("console", "sayso_tools.console.node", essential=False, niceness=8),
         NodeSpec("link", "sayso_ros.link_node"),
-        NodeSpec("display", "sayso_sim.display_node", essential=False),
+        NodeSpec("display", "sayso_sim.display_node", essential=False, niceness=10),
     )
 }
 SIMULATED = ("simulator", "world", "action_executor", "cognitive_planner", "voice", "display", "recorder", "console")
@@ -106,7 +108,7 @@ def describe(
         _apply_file(parameters, params_file)
     for name, value in given.items():
         _apply(parameters, name, value)
-    if "world" in chosen and parameters["world"]["cameras"] and "perception" in NODES:
+    if "world" in chosen and parameters["world"]["cameras"]:
         chosen.append("perception")
     if network == "system":
         chosen.append("link")

@@ -72,9 +72,8 @@ class Recorder:
 
     def _subscribe(self, topic: Topic) -> None:
         package, name = topic.type.__module__.partition(".")[0], topic.type.__name__
-        fields = (
-            topic.type.get_fields_and_field_types()
-        )  # Only strings and integers, which .msg files name as IDL does.
+        # Only strings and integers, which .msg files name as IDL does.
+        fields = topic.type.get_fields_and_field_types()
         definition = "".join(f"{kind} {field}\n" for field, kind in fields.items())
         self.writer.add_topic(f"/{topic.name}", f"{package}/msg/{name}", definition)
 
