@@ -31,9 +31,8 @@ COMMANDS = {
 }
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """Exit status: 0 done or answered, 1 any other outcome, 2 a bad call or file."""
-    words = list(sys.argv[1:] if argv is None else argv)
+def parse(words: list[str]) -> argparse.Namespace:
+    """The arguments, with the subcommand's function as `run`. Exits with 2 on a bad call."""
     parser = argparse.ArgumentParser(prog="sayso", description="Say what you want; the robot checks it, then does it.")
     subparsers = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND", required=True)
     for name, purpose in COMMANDS.items():
@@ -42,9 +41,15 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = importlib.import_module(f"sayso_tools.commands.{name}")
             module.configure(subparser)
             subparser.add_argument("--traceback", action="store_true", help="show where an error came from")
-    args = parser.parse_args(words)
+            subparser.set_defaults(run=module.run)
+    return parser.parse_args(words)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Exit status: 0 done or answered, 1 any other outcome, 2 a bad call or file."""
+    args = parse(list(sys.argv[1:] if argv is None else argv))
     try:
-        status: int = module.run(args)
+        status: int = args.run(args)
     except KeyboardInterrupt:
         print("sayso: interrupted", file=sys.stderr)
         return 1

@@ -3,6 +3,7 @@
 import argparse
 import math
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -47,11 +48,22 @@ def add_network(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_film(add_argument: Callable[..., object]) -> None:
+    add_argument("--film", type=picture, metavar="FILE", help="write a film (.gif), or the last picture (.png)")
+
+
 def speed(text: str) -> float:
     """An argparse type."""
     if not 0 <= float(text) < math.inf:
         raise ValueError(text)
     return float(text)
+
+
+def picture(text: str) -> Path:
+    """An argparse type."""
+    if Path(text).suffix.lower() not in (".gif", ".png"):
+        raise argparse.ArgumentTypeError(f"the name must end in .gif or .png, and {text} doesn't")
+    return Path(text)
 
 
 def read_input(text: str) -> str | Path:

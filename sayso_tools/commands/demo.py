@@ -1,15 +1,15 @@
 """`sayso run` on the shipped recording, with the answer spoken aloud and a film left behind."""
 
 import argparse
-from pathlib import Path
 
+from sayso_tools import options
 from sayso_tools.commands import run as run_command
 
 RECORDING = "resource/audio/put_all_the_cubes_on_the_plate.flac"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--film", type=Path, default=Path("demo.gif"), metavar="FILE", help="default: demo.gif")
+    parser.add_argument("--film", type=options.picture, default="demo.gif", metavar="FILE", help="default: demo.gif")
 
 
 def run(args: argparse.Namespace) -> int:

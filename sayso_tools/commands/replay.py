@@ -2,11 +2,9 @@
 
 import argparse
 import contextlib
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sayso_core.errors import BadInput
-from sayso_tools.commands.run import PICTURE_SUFFIXES
+from sayso_tools import options
 
 if TYPE_CHECKING:
     from sayso_tools.records.reading import Record
@@ -18,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     instead = parser.add_mutually_exclusive_group()
     instead.add_argument("--text", action="store_true", help="just print the story; serve no console")
-    instead.add_argument("--film", type=Path, metavar="FILE", help="write a film (.gif), or the last picture (.png)")
+    options.add_film(instead.add_argument)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -26,8 +24,6 @@ def run(args: argparse.Namespace) -> int:
     from sayso_tools.records import story
     from sayso_tools.records.reading import find_run, read
 
-    if args.film and args.film.suffix.lower() not in PICTURE_SUFFIXES:
-        raise BadInput(f"--film {args.film}: the name must end in {' or '.join(PICTURE_SUFFIXES)}")
     record = read(find_run(args.record))
     ending = "" if record.ending == "closed" else f" ({record.ending})"
     print(printable(f"Run {record.path.stem}, scene {record.about.get('scene')}{ending}"))

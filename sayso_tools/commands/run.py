@@ -4,10 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from sayso_core.errors import BadInput
 from sayso_tools import options
-
-PICTURE_SUFFIXES = (".gif", ".png")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_scene(parser)
     parser.add_argument("--speed", type=options.speed, default=0.0, help="1 is real time (default: as fast as it can)")
     parser.add_argument("--cameras", action="store_true", help="find loose objects by sight")
-    parser.add_argument("--film", type=Path, metavar="FILE", help="write a film (.gif), or the last picture (.png)")
+    options.add_film(parser.add_argument)
     parser.add_argument("--no-record", dest="record", action="store_false", help="leave no run record")
     options.add_answering(parser)
     options.add_model(parser)
@@ -29,8 +26,6 @@ def run(args: argparse.Namespace) -> int:
     from sayso_tools.terminal import Progress, conclude
 
     inputs = [options.read_input(text) for text in args.inputs]
-    if args.film and args.film.suffix.lower() not in PICTURE_SUFFIXES:
-        raise BadInput(f"--film {args.film}: the name must end in {' or '.join(PICTURE_SUFFIXES)}")
     load_scene(args.scene)
     settings = {"scene": scene_path(args.scene), "speed": args.speed, "cameras": args.cameras, "speaker": args.speaker}
     nodes = [*SILENT, "recorder"] if args.record else list(SILENT)
