@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 import numpy as np
 from websockets import Origin
-from websockets.sync.client import connect
+from websockets.sync.client import ClientConnection, connect
 
 from sayso_core.errors import SaysoError
 from sayso_ros import topics
@@ -43,17 +43,22 @@ class Moment:
 @contextmanager
 def system(settings: Mapping[str, Any]) -> Iterator[Client]:
     """The nodes at natural speed, with the run recorded and the console's socket read as an open page reads it."""
-    with simulated({**settings, **SETTINGS}, NODES) as (client, _):
-        addresses: SimpleQueue[str] = SimpleQueue()
-        client.follow(topics.CONSOLE, addresses.put)
-        address = urlsplit(addresses.get(timeout=READY_S))
-        socket_url, origin = f"ws://{address.netloc}/socket?token={address.fragment}", f"http://{address.netloc}"
-        with (
-            ThreadPoolExecutor(1) as pool,
-            connect(socket_url, origin=Origin(origin), proxy=None, max_size=None) as page,
-        ):
-            pool.submit(deque, page, 0)
-            yield client
+    with (
+        simulated({**settings, **SETTINGS}, NODES) as (client, _),
+        ThreadPoolExecutor(1) as pool,
+        console_socket(client) as page,
+    ):
+        pool.submit(deque, page, 0)
+        yield client
+
+
+def console_socket(client: Client) -> ClientConnection:
+    """The console's websocket, opened as its page opens it."""
+    addresses: SimpleQueue[str] = SimpleQueue()
+    client.follow(topics.CONSOLE, addresses.put)
+    address = urlsplit(addresses.get(timeout=READY_S))
+    url = f"ws://{address.netloc}/socket?token={address.fragment}"
+    return connect(url, origin=Origin(f"http://{address.netloc}"), proxy=None, max_size=None)
 
 
 class Timeline:
