@@ -17,7 +17,10 @@
       <useBuiltinTransports>false</useBuiltinTransports>
       <builtin>
         <!-- Tools in a plain terminal call by multicast, which isn't heard here: they wait for the next announcement. -->
-        <discovery_config><leaseAnnouncement><sec>1</sec></leaseAnnouncement></discovery_config>
+        <discovery_config>
+          <initialAnnouncements><count>20</count></initialAnnouncements>
+          <leaseAnnouncement><sec>1</sec></leaseAnnouncement>
+        </discovery_config>
         <metatrafficUnicastLocatorList>
           <locator><udpv4><address>127.0.0.1</address></udpv4></locator>
         </metatrafficUnicastLocatorList>

@@ -18,7 +18,10 @@
       <useBuiltinTransports>false</useBuiltinTransports>
       <port><portBase>7570</portBase></port>
       <builtin>
-        <discovery_config><leaseAnnouncement><sec>1</sec></leaseAnnouncement></discovery_config>
+        <discovery_config>
+          <initialAnnouncements><count>20</count></initialAnnouncements>
+          <leaseAnnouncement><sec>1</sec></leaseAnnouncement>
+        </discovery_config>
         <metatrafficUnicastLocatorList>
           <locator><udpv4><address>127.0.0.1</address></udpv4></locator>
         </metatrafficUnicastLocatorList>

@@ -156,12 +156,13 @@ class PlannerNode:
 
 
 async def serve(node: Node) -> None:
-    planner = PlannerNode(node).planner
-    planner.warm_up()
+    served = PlannerNode(node)
     try:
+        await until(lambda: not served.robots.missing(), STALE_AFTER_S)  # The other nodes' start comes first.
+        served.planner.warm_up()
         await forever()
     finally:
-        planner.close()
+        served.planner.close()
 
 
 def main() -> None:

@@ -1,12 +1,15 @@
 """The `sayso` command. Only the chosen subcommand's module is imported, so that the others cost nothing."""
 
 import argparse
+import gc
 import importlib
 import sys
 from collections.abc import Sequence
 
 from sayso_core.errors import BadInput, SaysoError
 
+OBJECTS_A_COLLECTION = 50_000
+"""Most of a short command is imports, which make many objects and no garbage."""
 COMMANDS = {
     "demo": "hear a recording, do it in the simulator, and leave a film",
     "setup": "download and prepare the models",
@@ -47,6 +50,7 @@ def parse(words: list[str]) -> argparse.Namespace:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit status: 0 done or answered, 1 any other outcome, 2 a bad call or file."""
+    gc.set_threshold(OBJECTS_A_COLLECTION)
     args = parse(list(sys.argv[1:] if argv is None else argv))
     try:
         status: int = args.run(args)
