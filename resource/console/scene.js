@@ -114,7 +114,7 @@ export class Scene {
   }
 
   update(state, news) {
-    const { parts, labels, rooms, intents } = this.groups;
+    const { parts, rooms, intents } = this.groups;
     const reshaped = Object.keys(news).filter((section) => section.startsWith("solids:"));
     for (const section of reshaped) {
       const name = section.slice("solids:".length);
@@ -122,7 +122,7 @@ export class Scene {
       if (news[section]) parts.add(Object.assign(part(news[section]), { name }));
     }
     if (reshaped.length || news.poses) parts.children.forEach((each) => place(each, state.poses[each.name]));
-    if (news.labels) refill(labels, state.labels.map(label));
+    if (news.labels) this.newLabels = state.labels; // Swapped in at the next drawing, so that there is no gap.
     if (news.rooms) refill(rooms, state.rooms.map(outline));
     if (news.intents) {
       const paths = state.intents.flatMap((intent) => intent.paths).map((path) => line(path, INTENT));
@@ -171,6 +171,8 @@ export class Scene {
     this.waiting = 0;
     this.due ||= requestAnimationFrame(() => {
       this.due = 0;
+      if (this.newLabels) refill(this.groups.labels, this.newLabels.map(label));
+      this.newLabels = null;
       this.renderer.render(this.world, this.camera);
       this.names.render(this.world, this.camera);
       thin(this.groups.labels.children);
