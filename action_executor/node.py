@@ -164,7 +164,11 @@ class Executor:
         if status.state != "running":
             asyncio.get_running_loop().call_later(0.001, self._lease_due.set)
         if status.final and status.cause:
-            self.node.get_logger().warning(f"Plan {status.plan_id} {status.state}: {status.cause}")
+            news = f"Plan {status.plan_id} {status.state}: {status.cause}"
+            if status.plan_id in self._taken:  # Whoever sent it is following it, and will tell the user.
+                self.node.get_logger().info(news)
+            else:
+                self.node.get_logger().warning(news)
 
 
 async def serve(node: Node) -> None:
