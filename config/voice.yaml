@@ -17,7 +17,7 @@ gate:
   lead_in_s: 0.3          # kept from before a phrase
   draft_pause_s: 0.16     # recognition starts here
   end_pause_s: 0.96       # and the command is over here, since noise can make 0.7 s seem nearly this long
-  end_silence_s: 0.76     # or here, if the pause is silent:
+  end_silence_s: 0.8      # or here, if the pause is silent:
   silence_db: 27.0        # this much quieter than the speech
   max_phrase_s: 20.0      # talk with no pause at all is handed on in pieces this long
 

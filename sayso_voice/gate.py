@@ -105,7 +105,8 @@ class Gate:
         pause_s = self.now_s - self._last_speech_s + FRAME_S / 2  # rounds to the nearest frame
         if self._phrase and (pause_s >= settings.draft_pause_s or self.now_s - self._start_s >= settings.max_phrase_s):
             return [*self._close_phrase()]
-        is_silent = not self._phrase and self.now_s - self._last_sound_s >= settings.end_silence_s
+        silence_s = self.now_s - self._last_sound_s + FRAME_S / 2
+        is_silent = not self._phrase and silence_s >= settings.end_silence_s
         return self.finish() if is_silent or pause_s >= settings.end_pause_s else []
 
     def _note_speech(self) -> None:

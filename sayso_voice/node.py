@@ -14,6 +14,7 @@ from sayso_core.errors import SaysoError
 from sayso_ros import topics
 from sayso_ros.loop import from_asyncio, run_node
 from sayso_ros.parameters import declare
+from sayso_ros.receipt import Receipts
 from sayso_ros.stop import StopState
 from sayso_ros.world_feed import WorldFeed
 from sayso_voice.attention import Heard, Kind
@@ -61,6 +62,7 @@ class Voice:
         self.stop = StopState(node, self.room.listener.stopped)
         self._text, self._speech = topics.TEXT.writer(node), topics.SPEECH.writer(node)
         self._hearing, self._state = topics.HEARING.publisher(node), topics.VOICE_STATE.writer(node)
+        self._receipts = Receipts(node, self._speech)
         topics.SPEECH.read(node, self.room.say)
         self._hint_is_due = False
         topics.QUESTION.read(node, self._note_question)
@@ -91,6 +93,8 @@ class Voice:
             self._hint()
         else:
             self._hearing.publish(Hearing(text=heard.text, kind=HEARING_KINDS[heard.kind]))
+        if heard.kind in (Kind.COMMAND, Kind.UNSURE):
+            self._receipts.expect()
         if heard.kind is not Kind.DRAFT:
             self.node.get_logger().info(f"Heard ({heard.kind.name.lower()}) {heard.text}")
 
@@ -124,6 +128,7 @@ class Voice:
 
 async def serve(node: Node) -> None:
     voice = Voice(node)
+    await voice.feed.wait(lambda _: voice.feed.fresh, WORLD_PATIENCE_S)  # The other nodes' start comes first.
     await asyncio.gather(voice.room.run(), voice.follow_names())
 
 

@@ -18,11 +18,10 @@ A microphone's own delay is not included. Run it on an idle machine.
 
 import argparse
 import json
-import math
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
 from typing import Any
@@ -153,7 +152,7 @@ async def _plan_writer(client: Client) -> Callable[[str], None]:
 
 def _record(speech: Audio) -> tuple[float, Audio]:
     """When the speech ended, and what the gate let through. Returns at the end of the pause."""
-    gate = Gate(replace(voice_settings().gate, end_pause_s=textbook.PAUSE_S, end_silence_s=math.inf))
+    gate = Gate(voice_settings().gate)
     events: list[Phrase | End] = []
     fed: list[float] = []
 

@@ -17,7 +17,6 @@ from sayso_voice.audio import Audio
 from sayso_voice.models import converted
 from sayso_voice.settings import VoiceSettings
 
-PAUSE_S = 0.8
 TOKENS_AN_OBJECT = 48
 """What a right answer takes at most. A model that rambles on is cut off there, so that it can't flatter Sayso."""
 INSTRUCTIONS = """You control a robot arm. Turn the command into a JSON array of actions, and reply with nothing else.

@@ -38,7 +38,7 @@ def test_a_pause_of_700_ms_is_inside_an_utterance(voice, ratio_db):
 
 @pytest.mark.parametrize("voice", VOICES)
 def test_a_silent_pause_ends_an_utterance_sooner_than_a_noisy_one(voice):
-    parts = [said("move all the cubes", voice), silence(0.85)]
+    parts = [said("move all the cubes", voice), silence(0.88)]
     assert [ends(parts, ratio_db, np.random.default_rng(0)) for ratio_db in (60, 20)] == [1, 0]
 
 
