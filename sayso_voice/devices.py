@@ -3,6 +3,7 @@
 import queue
 import threading
 from collections.abc import Iterator
+from itertools import chain, repeat
 from typing import Any, Literal
 
 import numpy as np
@@ -12,7 +13,8 @@ from sayso_core.errors import SaysoError, unknown
 from sayso_voice.audio import RATE_HZ, Audio, Resampler, resample
 
 BLOCK_S = 0.032
-STALL_S = 1.0  # a microphone that sends nothing for this long has gone
+START_S = 5.0  # a headset or a sound server may take seconds to wake
+STALL_S = 1.0  # after that, a microphone that sends nothing for this long has gone
 MAX_CHANNELS = 2  # a sound server offers dozens of empty ones
 
 _playing = threading.Lock()  # looking for new devices closes every stream
@@ -41,8 +43,8 @@ def record(name: str) -> Iterator[Audio | None]:
     channels = min(device["max_input_channels"], MAX_CHANNELS)
     try:
         with sounddevice.InputStream(rate_hz, round(rate_hz * BLOCK_S), device["index"], channels, callback=receive):
-            while True:
-                block = blocks.get(timeout=STALL_S)
+            for patience_s in chain([START_S], repeat(STALL_S)):
+                block = blocks.get(timeout=patience_s)
                 yield None if block is None else resampler.feed(block)
     except queue.Empty as error:
         raise NoDevice(f"the microphone {device['name']!r} went silent") from error
