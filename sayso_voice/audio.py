@@ -18,6 +18,7 @@ FULL_SCALE = 32_768  # of a 16-bit sample
 
 # Only these containers are opened: a playlist, whatever it is named, could make FFmpeg read other files or URLs.
 CONTAINERS = "wav,w64,flac,mp3,mov,ogg,aac,aiff,matroska"
+STREAMED_WAV_BYTES = 2**30  # a recorder that writes to a pipe can't know the length, and claims more than this
 
 
 def seconds(audio: Audio) -> float:
@@ -78,6 +79,8 @@ def read_audio(path: Path, max_s: float) -> Audio:
     pieces: list[Audio] = []
     length_s = 0.0
     try:
+        if _is_cut_short(path):
+            raise BadInput(f"{path}: the end of the recording is missing")
         with av.open(str(path.absolute()), "r", options={"format_whitelist": CONTAINERS}) as container:
             if not container.streams.audio:
                 raise BadInput(f"{path}: the file has no sound in it")
@@ -106,6 +109,13 @@ def write_flac(path: Path, audio: Audio) -> None:
         assert isinstance(stream, av.AudioStream)
         container.mux([*stream.encode(frame), *stream.encode(None)])
     write_atomically(path, encoded.getvalue())
+
+
+def _is_cut_short(path: Path) -> bool:
+    """FFmpeg reads what there is of a WAV file without complaint, and that could be half a sentence."""
+    with path.open("rb") as file:
+        tag, claimed = file.read(4), int.from_bytes(file.read(4), "little")
+    return tag == b"RIFF" and path.stat().st_size < claimed < STREAMED_WAV_BYTES
 
 
 def _samples(frames: list[av.AudioFrame]) -> Audio:

@@ -13,6 +13,7 @@ from concurrent.futures import Future
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -33,6 +34,7 @@ MODEL_RETRY_S = 30.0
 CLOSE_PATIENCE_S = 2.0  # a download isn't waited for
 
 Job = Callable[[], None]
+T = TypeVar("T")
 
 
 class Room:
@@ -114,11 +116,10 @@ class Room:
                 self._set_state(f"not listening: {error}; typed commands and audio files still work")
                 self._closing.wait(DEVICE_RETRY_S)
 
-    def _load(self) -> Transcript:
+    def _load(self) -> None:
         if self._settings.microphone != "none":
             stop_model()
         shared_recognizer(self._settings)
-        return Transcript()
 
     def _follow(self, blocks: Iterator[Audio | None]) -> None:
         for block in blocks:
@@ -173,9 +174,9 @@ class Room:
             self.state = state
             self._on_loop(partial(self._show_state, state))
 
-    def _submit(self, work: Callable[[], Transcript]) -> Future[Transcript]:
+    def _submit(self, work: Callable[[], T]) -> Future[T]:
         """Have Whisper's thread do something. An executor would do, but that its threads hold up the exit."""
-        future: Future[Transcript] = Future()
+        future: Future[T] = Future()
 
         def job() -> None:
             if future.set_running_or_notify_cancel():

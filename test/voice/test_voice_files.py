@@ -88,6 +88,16 @@ def test_a_bad_file_is_named_with_its_cause(tmp_path, content, cause):
         hear_file(tmp_path / "bad.wav")
 
 
+def test_half_a_wav_file_is_refused_but_one_written_to_a_pipe_is_whole(tmp_path):
+    path = save(tmp_path / "memo.wav", [read_audio(RECORDING, 10)], "pcm_s16le", RATE_HZ)
+    whole = path.read_bytes()
+    path.write_bytes(whole[: len(whole) // 2])
+    with pytest.raises(BadInput, match="end of the recording is missing"):
+        read_audio(path, 10)
+    path.write_bytes(whole[:4] + b"\xff" * 4 + whole[8:])
+    assert len(read_audio(path, 10)) == len(read_audio(RECORDING, 10))
+
+
 def test_nan_and_excess_length_are_refused(tmp_path):
     with pytest.raises(BadInput, match="NaN"):
         hear_file(save(tmp_path / "nan.wav", [np.full(999, np.nan, np.float32)], "pcm_f32le", RATE_HZ))
