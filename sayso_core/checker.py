@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
-from sayso_core.errors import Infeasible, PlanError, unknown
+from sayso_core.errors import Infeasible, PlanError, first_feasible, unknown
 from sayso_core.names import spoken
 from sayso_core.plan import Step, prerequisites
 from sayso_core.primitives.base import clash
@@ -45,13 +46,7 @@ def resolve(world: World, step: Step, attempt: int = 0) -> tuple[Robot, Resoluti
         if any(each.name == step.action for each in all_skills()):
             raise Infeasible(f"{spoken(named[0].name)} can't do that" if step.robot else "no robot here can do that")
         raise Infeasible(unknown("action", step.action, known))
-    refusals = []
-    for robot in able:
-        try:
-            return robot, _resolve_for(Context(world, robot, attempt), step)
-        except Infeasible as refusal:
-            refusals.append(refusal)
-    raise refusals[0]
+    return first_feasible(partial(_resolve_for, Context(world, robot, attempt), step) for robot in able)
 
 
 def check(world: World, steps: Sequence[Step]) -> Checked:
@@ -76,7 +71,7 @@ def check(world: World, steps: Sequence[Step]) -> Checked:
     return Checked(assigned, world, frozenset(name for use in uses for name in use.changed))
 
 
-def _resolve_for(context: Context, step: Step) -> Resolution:
+def _resolve_for(context: Context, step: Step) -> tuple[Robot, Resolution]:
     robot = context.robot
     resolution = skills_of(robot.kind)[step.action].resolve(context, step.params)
     for move in resolution.moves:
@@ -84,7 +79,7 @@ def _resolve_for(context: Context, step: Step) -> Resolution:
             raise Infeasible(f"{spoken(robot.name)} can't {move.action_name().replace('_', ' ')}")
         if robot.fault and move.part != "voice":
             raise Infeasible(f"{spoken(robot.name)} has a fault: {robot.fault}")
-    return resolution
+    return robot, resolution
 
 
 def _use(before: World, robot: Robot, resolution: Resolution) -> _Use:

@@ -1,8 +1,14 @@
 """Errors, divided by what the caller must do about them. Each message is one sentence for a person."""
 
+from collections.abc import Callable, Iterable
+from operator import itemgetter
+from typing import TypeVar
+
 from sayso_kinematics.errors import BadInput as BadInput
 from sayso_kinematics.errors import SaysoError as SaysoError
 from sayso_kinematics.errors import unknown as unknown
+
+Value = TypeVar("Value")
 
 
 class Infeasible(SaysoError):
@@ -36,3 +42,16 @@ class Failed(SaysoError):
 
 class Lost(Failed):
     """Contact with a driver or with the world was lost. Replanning won't help, and nothing more should move."""
+
+
+def first_feasible(
+    attempts: Iterable[Callable[[], Value]], choose: Callable[[list[Infeasible]], Infeasible] = itemgetter(0)
+) -> Value:
+    """The result of the first attempt that works. If none does, `choose` says which refusal to raise."""
+    refusals = []
+    for attempt in attempts:
+        try:
+            return attempt()
+        except Infeasible as refusal:
+            refusals.append(refusal)
+    raise choose(refusals)

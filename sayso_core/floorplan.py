@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 
 from sayso_core.world import Room
@@ -58,13 +59,18 @@ def sides(room: Room) -> list[Stretch]:
 
 def doorways(rooms: Mapping[str, Room]) -> list[Stretch]:
     """One wherever two rooms adjoin, and a way out of the first room of each group that adjoin."""
+    return list(_doorways(tuple(rooms.values())))
+
+
+@lru_cache(maxsize=8)
+def _doorways(rooms: tuple[Room, ...]) -> list[Stretch]:
     found = []
     entered = set()
-    for first, second in combinations(rooms.values(), 2):
+    for first, second in combinations(rooms, 2):
         for shared in _shared(first, second):
             found.append(shared.opening())
             entered.add(second.name)
-    return found + [sides(room)[0].opening() for room in rooms.values() if room.name not in entered]
+    return found + [sides(room)[0].opening() for room in rooms if room.name not in entered]
 
 
 def walls(rooms: Mapping[str, Room], walled: Collection[str]) -> list[Stretch]:

@@ -7,10 +7,11 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+from sayso_core.machinery import sort_of
 from sayso_core.names import fold, listed, spoken
 from sayso_core.regions import Region, region_holds, viewpoint_yaw
 from sayso_core.searching import facing_yaw
-from sayso_core.world import Position, Room, Thing, World
+from sayso_core.world import FLOOR, Position, Room, Thing, World
 from sayso_kinematics import planar
 from sayso_kinematics.planar import Vec2, Vec3
 
@@ -64,7 +65,7 @@ class On:
             return target.covers(thing.position)
         if target and target.is_container:
             return self.target in world.supports(self.object)
-        return thing.at == self.target or (target is None and self.target == "floor" and thing.at in world.rooms)
+        return thing.at == self.target or (target is None and self.target == FLOOR and thing.at in world.rooms)
 
     def describe(self, world: World) -> str:
         target = world.objects.get(self.target)
@@ -183,7 +184,7 @@ class RobotAt:
                 place = world.rooms.get(self.target) or world.objects.get(self.target)
                 docks = robot.kind == "carrier" and isinstance(place, Thing) and place.fixed and place.shape != "zone"
                 near = place is not None and not (docks or self.on_top) and _reached(place, robot.position)
-                there = near or robot.at == self.target or (self.target == "floor" and robot.at in world.rooms)
+                there = near or robot.at == self.target or (self.target == FLOOR and robot.at in world.rooms)
             if there:
                 return True
         return False
@@ -191,7 +192,7 @@ class RobotAt:
     def describe(self, world: World) -> str:
         place = spoken(self.target) if isinstance(self.target, str) else f"({self.target[0]:.2f}, {self.target[1]:.2f})"
         thing = world.objects.get(str(self.target))
-        upon = self.on_top or self.target == "floor" or (thing is not None and is_stood_on(thing))
+        upon = self.on_top or self.target == FLOOR or (thing is not None and is_stood_on(thing))
         inside = self.target in world.rooms or bool(thing and thing.mechanism and thing.mechanism.stops)
         return f"I am {'in' if inside else 'on' if upon else 'with' if place == 'you' else 'at'} {place}"
 
@@ -240,7 +241,7 @@ def _put_down(world: World, name: str) -> Thing | None:
 
 def is_stood_on(thing: Thing) -> bool:
     """Whether to be "at" a thing is to be on it."""
-    return fold(thing.kind).rpartition("_")[2].removesuffix("s") in STOOD_ON
+    return sort_of(thing).removesuffix("s") in STOOD_ON
 
 
 def _reached(place: Room | Thing, position: Vec3) -> bool:

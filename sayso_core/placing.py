@@ -1,10 +1,12 @@
 """Where things fit: a free spot on a surface or in a person's hands, and whether two things are in the same place."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 
+import shapely
 from shapely import STRtree
 from shapely.geometry.base import BaseGeometry
 
@@ -18,6 +20,9 @@ OVERLAP_M = 0.003
 SPACINGS_M = (0.08, 0.03, 0.004)
 """The gaps tried between things that a scene puts on one surface, widest first."""
 MAX_GRID_STEPS = 40
+_SPOTS_AT_ONCE = 64
+_INSCRIBED = 0.98
+"""A disc of this share of a thing's width lies inside its outline, even where that is a polygon for a circle."""
 HANDS_SIZE_M = (0.28, 0.5, 0.02)
 FOREARM_M = 0.15
 HANDS_HEIGHT = 0.5
@@ -59,14 +64,23 @@ def place_on(world: World, thing: Thing, base: Thing) -> Thing:
     height = base.bottom if base.shape == "zone" else surface.surface
     thing = replace(thing, yaw=thing.yaw or (base.yaw if base.fixed else 0.0), at=base.name)
     neighbours = world.resting_on(base.name)
+    taken, core = STRtree([other.footprint for other in neighbours]), _INSCRIBED * min(thing.size[:2]) / 2
     is_furniture = base.fixed and not base.is_person and base.shape != "zone" and bool(world.rooms)
     for edges in (open_edges(world, base), []) if is_furniture else ([],):
         for spacing in SPACINGS_M:
-            for x, y in _spots(surface, thing, spacing, edges):
+            for x, y in clear_of(taken, _spots(surface, thing, spacing, edges), core + spacing):
                 placed = replace(thing, position=(x, y, height + thing.size[2] / 2))
                 if all(gap_is_at_least(placed, other, spacing) for other in neighbours):
                     return placed
     raise Infeasible(f"there is no room left on {base.name!r}; give it a larger size, or give this a point")
+
+
+def clear_of(taken: STRtree, spots: Iterable[Vec2], distance: float) -> Iterator[Vec2]:
+    """The spots that are more than a distance from every shape, in their order."""
+    remaining = iter(spots)
+    while batch := list(islice(remaining, _SPOTS_AT_ONCE)):
+        blocked = set(taken.query(shapely.points(batch), "dwithin", distance)[0].tolist())
+        yield from (spot for index, spot in enumerate(batch) if index not in blocked)
 
 
 def gap_is_at_least(first: Thing, second: Thing, gap: float) -> bool:

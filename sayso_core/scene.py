@@ -15,8 +15,9 @@ from sayso_core import layout, machinery
 from sayso_core.errors import BadInput, Infeasible, unknown
 from sayso_core.kinds import kind_of
 from sayso_core.names import fold
-from sayso_core.placing import overlapping, place_on
+from sayso_core.placing import OVERLAP_M, overlapping, place_on
 from sayso_core.plugins import BUILT_IN_KINDS
+from sayso_core.scene_defaults import completed, lay_out_rooms
 from sayso_core.scene_schema import ObjectEntry, RobotEntry, SceneFile
 from sayso_core.skill import robot_kinds
 from sayso_core.world import FLOOR, Robot, Thing, World
@@ -50,7 +51,7 @@ class _Builder:
     def __init__(self, document: Document) -> None:
         self.document = document
         try:
-            self.scene = layout.completed(SceneFile.model_validate(document.data))
+            self.scene = completed(SceneFile.model_validate(document.data))
         except ValidationError as error:
             raise document.explain(error) from error
         # Where the ground has the names of rooms, a fixed object may be called "floor", as a patch of it.
@@ -66,13 +67,14 @@ class _Builder:
     def build(self) -> World:
         scene_id = hashlib.sha256(self.scene.model_dump_json().encode()).hexdigest()[:12]
         with self._blame("rooms"):
-            world = World(rooms=layout.lay_out_rooms(self.scene), scene_id=scene_id)
+            world = World(rooms=lay_out_rooms(self.scene), scene_id=scene_id)
         for name in self._order():
             with self._blame(self.section[name], name, "at"):
                 if name in self.scene.robots:
                     world = world.with_robot(self._robot(world, name, self.scene.robots[name]))
                 else:
                     world = world.with_thing(self._thing(world, name, self.scene.objects[name]))
+        world = self._supported(world)
         for first, second in overlapping(world):
             raise self.document.error(("objects", second.name, "at"), f"it overlaps {first.name!r}")
         for name, cause in machinery.mistakes(world):
@@ -101,6 +103,16 @@ class _Builder:
                 chain.append(base[chain[-1]])
             order |= dict.fromkeys(reversed(chain))
         return list(order)
+
+    def _supported(self, world: World) -> World:
+        """A thing that is given its height rests on what is under it, even if that comes later in the file."""
+        for name, entry in self.scene.objects.items():
+            thing = world.objects[name]
+            if not isinstance(entry.at, str) and len(entry.at) == 3 and thing.bottom > OVERLAP_M:
+                under = world.objects.get(world.support_of(thing))
+                if under and (under.fixed or not thing.fixed) and name not in world.supports(under.name):
+                    world = world.with_thing(replace(thing, at=under.name))
+        return world
 
     def _robot(self, world: World, name: str, entry: RobotEntry) -> Robot:
         if fold(entry.kind) not in BUILT_IN_KINDS and fold(entry.kind) not in robot_kinds():  # That loads every skill.

@@ -22,6 +22,8 @@ from sayso_core.primitives.base import Primitive
 from sayso_core.world import Robot, World
 
 ANY_ROBOT = "any"
+MAX_NUMBER = 1e12
+"""Far above real use, and far below where geometry overflows."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,14 @@ class Skill:
             name = str(error.errors()[0]["loc"][0])
             faults = dict.fromkeys(fault["msg"].lower() for fault in error.errors() if fault["loc"][0] == name)
             raise BadCall(f"parameter {name}: {', or '.join(faults)}") from error
+        for name in (name for name, value in arguments if _is_vast(value)):
+            raise BadCall(f"parameter {name}: the limit on a number is {MAX_NUMBER:g}")
         return self.function(context, **dict(arguments))
+
+
+def _is_vast(value: object) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, tuple | list) else ()
+    return abs(value) > MAX_NUMBER if isinstance(value, float) else any(map(_is_vast, inner))
 
 
 Function = TypeVar("Function", bound=Callable[..., Resolution])

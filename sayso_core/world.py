@@ -184,6 +184,10 @@ class World:
         everything: dict[str, Thing | Room | Robot] = {**self.rooms, **self.robots, **self.objects}
         return _named("object or place", name, everything)
 
+    def place(self, name: str) -> Thing | Room | Robot | None:
+        """The same, or None for the floor."""
+        return None if fold(name) == FLOOR else self.find(name)
+
     def point(self, position: Position) -> Vec3:
         """The centre of what is named, or the point itself."""
         if not isinstance(position, str):

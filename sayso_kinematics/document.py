@@ -53,6 +53,8 @@ class Document:
             return self.error(place, "there is no such key")
         if first["type"] == "missing":
             return self.error(place, "too few numbers" if isinstance(place[-1], int) else "this is required")
+        if first["type"] == "too_long":
+            return self.error(place, f"at most {first['ctx']['max_length']} are allowed")
         given = f", not {first['input'][:40]!r}" if isinstance(first["input"], str) else ""
         return self.error(place, str(cause or first["msg"][0].lower() + first["msg"][1:]) + given)
 
@@ -77,7 +79,8 @@ def read_document(path: Path) -> Document:
         root = yaml.compose(content, yaml.CSafeLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise BadInput(f"{path}{line}: {error.problem} ({error.context or 'not valid YAML or JSON'})") from error
+        hint = "such as a tab" if "start any token" in str(error.problem) else error.context or "not valid YAML or JSON"
+        raise BadInput(f"{path}{line}: {error.problem} ({hint})") from error
     except yaml.YAMLError as error:
         raise BadInput(f"{path}: this is not text in UTF-8; save it as UTF-8") from error
     document.data = _plain(document, root, ()) if root else None

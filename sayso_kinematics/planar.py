@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from shapely import Polygon
 
@@ -9,6 +10,21 @@ Vec2 = tuple[float, float]
 Vec3 = tuple[float, float, float]
 
 _UNIT_CIRCLE = [(math.cos(math.tau * k / 24), math.sin(math.tau * k / 24)) for k in range(24)]
+
+
+class Mount(NamedTuple):
+    """An upright frame in the world, such as an arm's base: its origin (m) and heading (rad)."""
+
+    x: float
+    y: float
+    z: float
+    yaw: float
+
+    def to_world(self, point: Vec3) -> Vec3:
+        return *to_world(self, self.yaw, point), self.z + point[2]
+
+    def to_local(self, point: Vec3) -> Vec3:
+        return *to_local(self, self.yaw, point), point[2] - self.z
 
 
 def wrap(angle: float) -> float:
@@ -21,6 +37,22 @@ def distance(a: Sequence[float], b: Sequence[float]) -> float:
     return math.hypot(a[0] - b[0], a[1] - b[1])
 
 
+def bearing(start: Sequence[float], end: Sequence[float]) -> float:
+    """The heading from one point to another."""
+    return math.atan2(end[1] - start[1], end[0] - start[0])
+
+
+def between(start: Sequence[float], end: Sequence[float], share: float) -> Vec2:
+    """The point that share of the way along a straight line."""
+    return float(start[0] + (end[0] - start[0]) * share), float(start[1] + (end[1] - start[1]) * share)
+
+
+def distance_to_segment(point: Vec2, a: Vec2, b: Vec2) -> float:
+    dx, dy = b[0] - a[0], b[1] - a[1]
+    along = ((point[0] - a[0]) * dx + (point[1] - a[1]) * dy) / (dx * dx + dy * dy or 1.0)
+    return math.dist(point, between(a, b, min(max(along, 0.0), 1.0)))
+
+
 def to_world(origin: Sequence[float], yaw: float, local: Sequence[float]) -> Vec2:
     """Where a point lies that is given in a frame at `origin`, turned by `yaw`."""
     cos, sin = math.cos(yaw), math.sin(yaw)
@@ -29,7 +61,8 @@ def to_world(origin: Sequence[float], yaw: float, local: Sequence[float]) -> Vec
 
 def to_local(origin: Sequence[float], yaw: float, point: Sequence[float]) -> Vec2:
     """The inverse of `to_world`."""
-    return to_world((0.0, 0.0), -yaw, (point[0] - origin[0], point[1] - origin[1]))
+    cos, sin, x, y = math.cos(yaw), math.sin(yaw), point[0] - origin[0], point[1] - origin[1]
+    return cos * x + sin * y, cos * y - sin * x
 
 
 def rectangle(centre: Sequence[float], size: Sequence[float], yaw: float = 0.0) -> Polygon:

@@ -1,13 +1,18 @@
 """The quadruped's size and limits, and the stances from which it climbs, pushes and touches."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from pydantic import NonNegativeFloat, PositiveFloat
 
+from sayso_kinematics import planar
 from sayso_kinematics.resources import load_config
+
+REARED, FALLEN = "reared", "fallen"
+"""Its postures, beside the ordinary one."""
+HAVE_FALLEN = "I have fallen, and can't get up"
+MAX_ROUTE_M = 200.0
 
 
 class Stance(NamedTuple):
@@ -19,8 +24,7 @@ class Stance(NamedTuple):
 
     def moved(self, ahead: float, left: float = 0.0) -> "Stance":
         """This stance shifted along its own axes."""
-        cos, sin = math.cos(self.heading), math.sin(self.heading)
-        return Stance(self.x + ahead * cos - left * sin, self.y + ahead * sin + left * cos, self.heading)
+        return Stance(*planar.to_world(self, self.heading, (ahead, left)), self.heading)
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,10 @@ class QuadrupedBody:
     reach_low: PositiveFloat
     reach_high: PositiveFloat
     reared_height: PositiveFloat
+
+    def apart(self, first: Stance, second: Stance) -> float:
+        """How far the body's furthest point moves between two stances, at most."""
+        return planar.distance(first, second) + self.turning_radius * abs(planar.wrap(second.heading - first.heading))
 
     def climb_stances(self, edge: Sequence[float], heading: float) -> tuple[Stance, Stance]:
         """The lower and the upper stance of a climb over ``edge``; ``heading`` points up the step."""

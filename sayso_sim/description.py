@@ -11,8 +11,8 @@ from transforms3d.euler import euler2quat, quat2euler
 from transforms3d.quaternions import qinverse, qmult, rotate_vector
 
 from sayso_core.world import Robot, World
+from sayso_kinematics.planar import Mount
 from sayso_kinematics.yam.hand import STROKE
-from sayso_kinematics.yam.rig import Mount
 from sayso_sim.simulation import Simulation
 
 _JOINT_TYPES = {int(mujoco.mjtJoint.mjJNT_HINGE): "revolute", int(mujoco.mjtJoint.mjJNT_SLIDE): "prismatic"}

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class Script(BaseHTTPRequestHandler):
-    """A reply is a message's text, a whole choice, (status, body), or a function that makes one. The last one repeats."""
+    """A reply is a message's text, a whole choice, (status, body), or a function for one. The last repeats."""
 
     def do_POST(self):
         server = self.server

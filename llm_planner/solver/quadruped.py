@@ -13,12 +13,12 @@ from sayso_core import machinery
 from sayso_core.errors import Infeasible, SearchExhausted
 from sayso_core.goals import AtPoint, Constraints, Goal, InState, Near, On, Pressed, RobotAt
 from sayso_core.legged import marks, places
-from sayso_core.legged.moves import FALLEN, HAVE_FALLEN, REARED
 from sayso_core.legged.terrain import Terrain, same_level
 from sayso_core.names import spoken
 from sayso_core.plan import Step
 from sayso_core.world import FLOOR, Robot, Thing, World
 from sayso_kinematics.planar import Vec2
+from sayso_kinematics.quadruped import FALLEN, HAVE_FALLEN, REARED
 
 MAX_PRESSES = 20
 

@@ -112,7 +112,9 @@ class Level:
         """Whether it can go straight there, turning evenly on the way."""
         turn = planar.wrap(goal.heading - start.heading)
         shares = np.linspace(0.0, 1.0, 2 + int(abs(turn) / 0.15))
-        stances = [Stance(*_between(start[:2], goal[:2], share), start.heading + turn * share) for share in shares]
+        stances = [
+            Stance(*planar.between(start[:2], goal[:2], share), start.heading + turn * share) for share in shares
+        ]
         return all(self.fits(*pair, margin=-BRUSH_M) for pair in pairwise(stances))
 
     def _over_open_ground(self, start: Stance, goal: Stance) -> list[_Stretch] | None:
@@ -218,19 +220,15 @@ def _covered(stances: Sequence[Stance], along: float, across: float) -> BaseGeom
     return hull([planar.to_world(at, at.heading, xy) for at in stances for xy in corners])
 
 
-def _between(start: Vec2, end: Vec2, share: float) -> Vec2:
-    return float(start[0] + (end[0] - start[0]) * share), float(start[1] + (end[1] - start[1]) * share)
-
-
 def _facing_ahead(points: Sequence[Vec2], first: float, last: float) -> list[Stance]:
     """Stances along a path that face along its long straights, and turn evenly in between."""
     marks, keys, headings = [(0.0, points[0])], [0.0], [first]
     for start, end in pairwise(points):
         gone, run = marks[-1][0], planar.distance(start, end)
         for ahead in (TURNING_RUN_M, run - TURNING_RUN_M) if run > 2.5 * TURNING_RUN_M else ():
-            marks.append((gone + ahead, _between(start, end, ahead / run)))
+            marks.append((gone + ahead, planar.between(start, end, ahead / run)))
             keys.append(gone + ahead)
-            headings.append(math.atan2(end[1] - start[1], end[0] - start[0]))
+            headings.append(planar.bearing(start, end))
         marks.append((gone + run, end))
     turned = np.interp([gone for gone, _ in marks], [*keys, length(points) + 1e-9], np.unwrap([*headings, last]))
     stances = [Stance(x, y, planar.wrap(heading)) for (_, (x, y)), heading in zip(marks, turned, strict=True)]

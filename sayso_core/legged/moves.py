@@ -13,15 +13,12 @@ from sayso_core.skill import Context
 from sayso_core.world import World
 from sayso_kinematics import planar
 from sayso_kinematics.paths import length
-from sayso_kinematics.quadruped import Stance
+from sayso_kinematics.quadruped import FALLEN, HAVE_FALLEN, MAX_ROUTE_M, REARED, Stance
 
-REARED, FALLEN = "reared", "fallen"
-HAVE_FALLEN = "I have fallen, and can't get up"
 ARRIVED_M = 0.08
 SAME_HEIGHT_M = 0.03
 MAX_WALK_M = 15.0
 """A longer route is walked in several primitives, each within its time limit."""
-MAX_ROUTE_M = 200.0
 
 
 def upright(context: Context, avoid: Sequence[str] = ()) -> Terrain:
@@ -53,8 +50,7 @@ def walk(terrain: Terrain, goal: Stance) -> list[Walk]:
         for share in (piece / pieces for piece in range(1, pieces + 1)):
             if length(parts[-1]) > MAX_WALK_M:
                 parts.append([parts[-1][-1]])
-            x, y = before.x + (after.x - before.x) * share, before.y + (after.y - before.y) * share
-            parts[-1].append(Stance(x, y, planar.wrap(after.heading)))
+            parts[-1].append(Stance(*planar.between(before, after, share), planar.wrap(after.heading)))
     return [
         Walk(tuple((float(x), float(y), height) for x, y, _ in part[1:]), tuple(each.heading for each in part[1:]))
         for part in parts

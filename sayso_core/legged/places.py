@@ -15,7 +15,7 @@ from sayso_core.names import spoken
 from sayso_core.world import FLOOR, Room, Thing
 from sayso_kinematics import planar
 from sayso_kinematics.paths import EVERYWHERE, FreeSpace
-from sayso_kinematics.planar import Vec2, Vec3
+from sayso_kinematics.planar import Vec2, Vec3, bearing
 from sayso_kinematics.quadruped import Stance
 
 WELL_INSIDE_M = 0.45
@@ -69,10 +69,6 @@ class Place:
             points = (space.nearest(here, part) for part in range(len(space.parts)))
             for point in sorted(filter(None, points), key=lambda point: planar.distance(point, here)):
                 yield Stance(*point, bearing(point, self.facing) if self.facing else bearing(here[:2], point))
-
-
-def bearing(start: Vec2, end: Vec2) -> float:
-    return math.atan2(end[1] - start[1], end[0] - start[0])
 
 
 def named(terrain: Terrain, name: str, *, on_top: bool = False) -> Place:

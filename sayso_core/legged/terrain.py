@@ -1,6 +1,5 @@
 """A world as one quadruped meets it: what bears it, what is in its way, and what it can push."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -186,7 +185,7 @@ def _parts(robot: Robot) -> list[Thing]:
         base = planar.to_world(robot.position, robot.yaw, (0.0, rig().base_y(side)))
         hand = robot.arms[side].position if side in robot.arms else planar.to_world(base, robot.yaw, rig().home)
         reach = planar.distance(base, hand) + ARM_WIDTH_M / 2
-        middle = Stance(*base, math.atan2(hand[1] - base[1], hand[0] - base[0])).moved((reach - ELBOW_M) / 2)
+        middle = Stance(*base, planar.bearing(base, hand)).moved((reach - ELBOW_M) / 2)
         size = (reach + ELBOW_M, ARM_WIDTH_M, whole.size[2])
         parts.append(replace(whole, position=(middle.x, middle.y, whole.position[2]), size=size, yaw=middle.heading))
         centre, size = rig().fence_box(side)

@@ -12,10 +12,10 @@ from typing import NamedTuple
 from sayso_core.manipulation.station import Station
 from sayso_core.world import SHELL_M, Thing, World
 from sayso_kinematics import planar
+from sayso_kinematics.planar import distance_to_segment
 from sayso_kinematics.yam import chain, hand
 from sayso_kinematics.yam.chain import Pose
 from sayso_kinematics.yam.rig import rig
-from sayso_kinematics.yam.separation import distance_to_segment
 
 TALL_M = chain.SHOULDER_HEIGHT - hand.LINK_RADIUS
 """Things that stand lower than this above the arm's base are under all its links, and under every route."""
@@ -79,7 +79,7 @@ def outline(thing: Thing) -> Outline:
 def lanes(path: Sequence[Sequence[float]], radius: float) -> Iterator[Outline]:
     """The ground that a disc covers in following a path."""
     for a, b in pairwise(path):
-        heading, half = math.atan2(b[1] - a[1], b[0] - a[0]), planar.distance(a, b) / 2
+        heading, half = planar.bearing(a, b), planar.distance(a, b) / 2
         yield Outline((a[0] + b[0]) / 2, (a[1] + b[1]) / 2, heading, half + radius, radius)
 
 

@@ -85,9 +85,8 @@ def choose_hold(world: World, station: Station, thing: Thing, attempt: int = 0) 
     for gap in rig().grasp.finger_gaps:
         for pose, width in poses:
             opening = min(width + 2 * gap, hand.STROKE)
-            if hit := clearance.hand_hits(station, pose, opening, width, near) or clearance.links_hit(
-                station, pose, tall
-            ):
+            hit = clearance.hand_hits(station, pose, opening, width, near) or clearance.links_hit(station, pose, tall)
+            if hit:
                 blockers.insert(0, hit.name)
             elif not attempt or (first and abs(math.sin(pose.yaw - first.pose.yaw)) > 0.5):
                 return Hold(pose, width, opening)
@@ -111,7 +110,7 @@ def grip_height(thing: Thing) -> float:
 def _poses(station: Station, thing: Thing) -> Iterator[tuple[Pose, float]]:
     """Each way to close on the thing's middle, and its width that way. Deep, narrow and untwisted ones come first."""
     figures, shape = rig().grasp, clearance.outline(thing)
-    azimuth = math.atan2(shape.y - station.base.y, shape.x - station.base.x)
+    azimuth = planar.bearing(station.base, thing.position)
     if shape.circular:
         yaws = [azimuth + math.pi * turn / _TURNS_ROUND_A_CIRCLE for turn in range(_TURNS_ROUND_A_CIRCLE)]
     else:

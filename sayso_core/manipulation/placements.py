@@ -10,7 +10,7 @@ from sayso_core.manipulation import clearance
 from sayso_core.manipulation.load import Load
 from sayso_core.manipulation.refusals import InTheWay
 from sayso_core.manipulation.station import Station
-from sayso_core.names import fold, spoken
+from sayso_core.names import spoken
 from sayso_core.world import FLOOR, SHELL_M, Position, Room, Thing, World
 from sayso_kinematics import planar
 from sayso_kinematics.planar import Vec2, Vec3
@@ -50,7 +50,7 @@ def choose_placement(
     """
     if not isinstance(target, str):
         return _Fitting(world, station, load).at_point(target)
-    place = None if fold(target) == FLOOR else world.find(target)
+    place = world.place(target)
     if not isinstance(place, Thing | Room | None):
         raise Infeasible(f"I can't put things on {spoken(target)}")
     fitting = _Fitting(world, station, load)

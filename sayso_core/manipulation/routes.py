@@ -11,10 +11,10 @@ from sayso_core.manipulation.station import NEAREST_M, Station
 from sayso_core.names import spoken
 from sayso_core.world import Thing, World
 from sayso_kinematics import planar
+from sayso_kinematics.planar import distance_to_segment
 from sayso_kinematics.yam import hand
 from sayso_kinematics.yam.chain import Pose
 from sayso_kinematics.yam.rig import rig
-from sayso_kinematics.yam.separation import distance_to_segment
 from sayso_kinematics.yam.track import between
 
 _DETOUR_RADII_M = (0.17, 0.42)

@@ -7,10 +7,10 @@ from functools import lru_cache
 from sayso_core.manipulation.refusals import OutOfReach
 from sayso_core.world import Arm, Robot, Thing, World
 from sayso_kinematics import planar
-from sayso_kinematics.planar import Vec3
+from sayso_kinematics.planar import Mount, Vec3
 from sayso_kinematics.yam import chain
 from sayso_kinematics.yam.chain import Pose
-from sayso_kinematics.yam.rig import Mount, Span, rig
+from sayso_kinematics.yam.rig import Span, rig
 
 FENCE = "fence"
 NEAREST_M = chain.INNER_RADIUS + 0.01
@@ -124,4 +124,4 @@ def pair_station(robot: Robot, side: str) -> Station:
 def _pair_station(robot: str, pair: Mount, side: str) -> Station:
     centre, size = rig().fence_box(side)
     fence = Thing(FENCE, FENCE, pair.to_world(centre), size, pair.yaw, fixed=True)
-    return Station(robot, side, pair.arm(side), rig().workspace.box(side), (fence,))
+    return Station(robot, side, rig().arm_mount(pair, side), rig().workspace.box(side), (fence,))

@@ -7,6 +7,7 @@ begins and ends are given by :class:`sayso_kinematics.quadruped.QuadrupedBody`.
 from dataclasses import dataclass
 
 from sayso_core.primitives.base import Primitive
+from sayso_kinematics.quadruped import Stance
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,10 @@ class Walk(Primitive):
 
     path: tuple[tuple[float, float, float], ...]
     headings: tuple[float, ...]
+
+    @property
+    def stances(self) -> list[Stance]:
+        return [Stance(x, y, heading) for (x, y, _), heading in zip(self.path, self.headings, strict=True)]
 
 
 @dataclass(frozen=True)

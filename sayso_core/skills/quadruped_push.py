@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from sayso_core.errors import Infeasible
+from sayso_core.errors import Infeasible, first_feasible
 from sayso_core.legged import marks
-from sayso_core.legged.moves import FALLEN, HAVE_FALLEN, on_four_feet, walk
-from sayso_core.legged.pushing import Leg, legs_to
+from sayso_core.legged.moves import on_four_feet, walk
+from sayso_core.legged.pushing import legs_to
 from sayso_core.legged.terrain import Terrain, same_level
 from sayso_core.machinery import is_solid
 from sayso_core.names import spoken
@@ -14,7 +14,7 @@ from sayso_core.skill import Context, Resolution, skill
 from sayso_core.world import Position, Thing, World
 from sayso_kinematics import planar
 from sayso_kinematics.planar import Vec2
-from sayso_kinematics.quadruped import quadruped_body
+from sayso_kinematics.quadruped import FALLEN, HAVE_FALLEN, quadruped_body
 
 NEAR_CENTRE_M = 0.15
 """How far from a thing's centre an `object_position` may be, unless the thing is small."""
@@ -40,7 +40,7 @@ def push_to_position(
     thing = _which(context.world, object_name, object_position)
     if cause := terrain.why_not_push(thing) or _why_not_from_here(terrain, thing):
         raise Infeasible(cause)
-    legs = _first_that_works(terrain, thing, _marks(terrain, thing, target_position))
+    legs = first_feasible(partial(legs_to, terrain, thing, mark) for mark in _marks(terrain, thing, target_position))
     if not legs:
         return Resolution([], context.world)
     moves = [*walk(terrain, legs[0].start), legs[0].push]
@@ -89,16 +89,6 @@ def _marks(terrain: Terrain, thing: Thing, target: Position) -> list[Vec2]:
     if (far := planar.distance(thing.position, target)) > MAX_PUSH_M:
         raise Infeasible(f"that is {far:.0f} m away; I push {MAX_PUSH_M:.0f} m at most")
     return [target[:2]]
-
-
-def _first_that_works(terrain: Terrain, thing: Thing, targets: list[Vec2]) -> list[Leg]:
-    refusals = []
-    for target in targets:
-        try:
-            return legs_to(terrain, thing, target)
-        except Infeasible as refusal:
-            refusals.append(refusal)
-    raise refusals[0]
 
 
 def _confirm(robot: str, push: Push, seen: World) -> str | None:

@@ -7,7 +7,7 @@ from functools import partial
 from sayso_core import machinery
 from sayso_core.errors import Infeasible
 from sayso_core.legged import places
-from sayso_core.legged.moves import FALLEN, HAVE_FALLEN, REARED, upright, walk
+from sayso_core.legged.moves import upright, walk
 from sayso_core.legged.terrain import ROUNDING_M, Spot, Terrain
 from sayso_core.names import spoken
 from sayso_core.primitives.quadruped import Posture, Touch
@@ -15,7 +15,7 @@ from sayso_core.skill import Context, Resolution, skill
 from sayso_core.world import Position, Thing, World
 from sayso_kinematics import planar
 from sayso_kinematics.planar import Vec3
-from sayso_kinematics.quadruped import Stance
+from sayso_kinematics.quadruped import FALLEN, HAVE_FALLEN, REARED, Stance
 
 SQUARE_UP_M = 0.3
 """From this near to where a button is pressed, it steps into place before it rears."""

@@ -9,7 +9,7 @@ from sayso_core.legged.moves import confirm_at, on_four_feet, walk, why_no_way
 from sayso_core.legged.places import MAX_ABOVE_M, Place
 from sayso_core.legged.terrain import ROUNDING_M, Spot, Terrain, same_level
 from sayso_core.machinery import LEVEL_M, is_button, is_door, is_solid, sort_of
-from sayso_core.names import fold, spoken
+from sayso_core.names import spoken
 from sayso_core.skill import Context, Resolution, skill
 from sayso_core.world import FLOOR, Position, Thing
 from sayso_kinematics import planar
@@ -26,12 +26,8 @@ def walk_to_position(context: Context, target_position: Position, avoid: tuple[s
     terrain = on_four_feet(context, avoid, "walk")
     if not isinstance(target_position, str):
         return _walk_to(terrain, _at_height(terrain, target_position))
-    found = None if fold(target_position) == FLOOR else context.world.find(target_position)
-    if (
-        isinstance(found, Thing)
-        and is_solid(found)
-        and (is_button(found) or is_door(found) or sort_of(found) == "wall")
-    ):
+    found = context.world.place(target_position)
+    if isinstance(found, Thing) and is_solid(found) and _is_part_of_a_wall(found):
         raise Infeasible(f"that would walk into {spoken(found.name)}; navigate_to goes up to a thing")
     return _walk_to(terrain, places.named(terrain, found.name if found else FLOOR))
 
@@ -42,7 +38,7 @@ def navigate_to(context: Context, target: Position, avoid: tuple[str, ...] = ())
     terrain = on_four_feet(context, avoid, "walk")
     if not isinstance(target, str):
         return _walk_to(terrain, _at_height(terrain, target))
-    found = None if fold(target) == FLOOR else context.world.find(target)
+    found = context.world.place(target)
     if isinstance(found, Thing) and is_button(found) and places.before(terrain, found).arrival(terrain, terrain.here):
         return _walk_to(terrain, places.before(terrain, found))
     return _walk_to(terrain, places.named(terrain, found.name if found else FLOOR))
@@ -81,6 +77,10 @@ def climb_to_position(context: Context, target_position: Position, avoid: tuple[
     raise Infeasible(_why_no_climb(terrain, surface, place, ways))
 
 
+def _is_part_of_a_wall(thing: Thing) -> bool:
+    return is_button(thing) or is_door(thing) or sort_of(thing) == "wall"
+
+
 def _walk_to(terrain: Terrain, place: Place) -> Resolution:
     stance = place.arrival(terrain, terrain.here)
     if stance is None:
@@ -96,15 +96,11 @@ def _arriving(terrain: Terrain, spot: Spot) -> Resolution:
 def _at_height(terrain: Terrain, point: Vec3) -> Place:
     """A point to walk to, whose height must suit the surface there."""
     place, height = places.at_point(terrain, point), terrain.here.height
-    if not place.suits(height) or place.arrival(terrain, terrain.here):
-        return _within_body_height(place, point)
-    return place
-
-
-def _within_body_height(place: Place, point: Vec3) -> Place:
-    surface = place.middle
-    if not -2 * LEVEL_M <= point[2] - surface <= MAX_ABOVE_M:
-        raise Infeasible(f"the target is at a height of {point[2]:.2f} m, but the ground there is at {surface:.2f} m")
+    off_the_ground = not -2 * LEVEL_M <= point[2] - place.middle <= MAX_ABOVE_M
+    if off_the_ground and (not place.suits(height) or place.arrival(terrain, terrain.here)):
+        raise Infeasible(
+            f"the target is at a height of {point[2]:.2f} m, but the ground there is at {place.middle:.2f} m"
+        )
     return place
 
 
@@ -112,7 +108,7 @@ def _climb_target(terrain: Terrain, target: Position) -> tuple[Thing | None, Pla
     """The surface meant (None for the ground), and the place on it."""
     world = terrain.world
     if isinstance(target, str):
-        found = None if fold(target) == FLOOR else world.find(target)
+        found = world.place(target)
         if found is None or found.name in world.rooms:
             return None, places.named(terrain, FLOOR)
         if not isinstance(found, Thing):

@@ -16,7 +16,7 @@ from sayso_drivers.hardware.settings import hardware_settings
 from sayso_drivers.hardware.sport import SportLink
 from sayso_drivers.hardware.velocity import STOP_REPEATS, tracked_odometry
 from sayso_drivers.quadruped.limits import check_limits
-from sayso_drivers.quadruped.walk import timetable
+from sayso_drivers.quadruped.timetable import timetable
 from sayso_kinematics import planar
 from sayso_kinematics.quadruped import Stance, quadruped_body
 
@@ -44,8 +44,7 @@ class SportDriver:
         if not isinstance(primitive, Walk):
             raise Failed(f"the Go2's firmware can't {primitive.action_name()}")
         check_limits(primitive, quadruped_body())
-        path = [Stance(x, y, heading) for (x, y, _), heading in zip(primitive.path, primitive.headings, strict=True)]
-        return (yield from unless(lambda: self._link.fault, self._walk(path)))
+        return (yield from unless(lambda: self._link.fault, self._walk(primitive.stances)))
 
     def tick(self) -> None:
         """StopMove is repeated until the robot is measured to be still."""
@@ -87,7 +86,7 @@ class SportDriver:
             goal, following = stances[min(int(clock), last)], stances[min(int(clock) + 1, last)]
             if (off := planar.distance(goal, self._stance)) > settings.max_stray:
                 raise Failed(f"I am {off:.2f} m off my path")
-            pace = min(max(2 - _apart(goal, self._stance) / settings.walk.leash, 0.0), 1.0)
+            pace = min(max(2 - quadruped_body().apart(goal, self._stance) / settings.walk.leash, 0.0), 1.0)
             self._steer(goal, [pace * (b - a) / self.period for a, b in zip(goal, following, strict=True)])
             yield min(clock / last, 1.0)
             clock += pace
@@ -107,7 +106,7 @@ class SportDriver:
     def _with_headway(self, motion: Generator[float, None, None]) -> Generator[float, None, None]:
         mark, patience, cause = self._stance, self._settings.start_patience, "the Go2 didn't respond to Move"
         for progress in motion:
-            if _apart(mark, self._stance) > HEADWAY_M:
+            if quadruped_body().apart(mark, self._stance) > HEADWAY_M:
                 mark, patience, cause = self._stance, self._settings.blocked_patience, "something is in my way"
             if (patience := patience - self.period) < 0:
                 raise Failed(cause)
@@ -116,11 +115,6 @@ class SportDriver:
     def _is_at(self, goal: Stance) -> bool:
         near = planar.distance(goal, self._stance) < self._settings.tolerance
         return near and abs(planar.wrap(goal.heading - self._stance.heading)) < self._settings.heading_tolerance
-
-
-def _apart(a: Stance, b: Stance) -> float:
-    """How far (m) the body's furthest point moves between two stances, at most."""
-    return planar.distance(a, b) + quadruped_body().turning_radius * abs(planar.wrap(a.heading - b.heading))
 
 
 def connect(node: Node, robot: Robot) -> SportDriver:

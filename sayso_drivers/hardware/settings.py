@@ -12,7 +12,7 @@ from sayso_kinematics.resources import load_config
 @dataclass(frozen=True)
 class YamSettings:
     channels: dict[Literal["left", "right", "arm"], str]
-    gripper: str
+    gripper: Literal["linear_4310", "linear_3507", "crank_4310", "flexible_4310"]
     simulate: bool
     speed_scale: Annotated[float, Field(gt=0, le=1)]
     frozen_after: PositiveFloat

@@ -10,7 +10,7 @@ from rclpy.qos import qos_profile_sensor_data
 
 from sayso_drivers.hardware.device import require
 from sayso_drivers.hardware.velocity import Deadman, Odometry
-from sayso_kinematics.yam.rig import Mount
+from sayso_kinematics.planar import Mount
 
 UNITREE = "github.com/unitreerobotics/unitree_ros2"
 REQUEST_TOPIC, STATE_TOPIC = "api/sport/request", "sportmodestate"

@@ -10,7 +10,7 @@ from rclpy.node import Node
 from sayso_core.world import Robot
 from sayso_drivers.hardware.settings import hardware_settings
 from sayso_kinematics import planar
-from sayso_kinematics.yam.rig import Mount
+from sayso_kinematics.planar import Mount
 from sayso_ros.tracking import follow_poses
 
 STOP_REPEATS = 5

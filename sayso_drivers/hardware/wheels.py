@@ -16,8 +16,7 @@ from sayso_drivers.hardware.settings import hardware_settings
 from sayso_drivers.hardware.velocity import STOP_REPEATS, Deadman, Odometry
 from sayso_kinematics import planar
 from sayso_kinematics.carrier import BasePose
-from sayso_kinematics.planar import Vec2
-from sayso_kinematics.yam.rig import Mount
+from sayso_kinematics.planar import Mount, Vec2
 
 ODOMETRY_TOPIC = "odom"
 

@@ -18,9 +18,8 @@ from sayso_drivers.quadruped.rear import Rearing
 from sayso_drivers.quadruped.settings import load_settings
 from sayso_drivers.quadruped.trot import Trot
 from sayso_drivers.quadruped.walk import walk
-from sayso_kinematics.quadruped import Stance
+from sayso_kinematics.quadruped import FALLEN, HAVE_FALLEN, REARED, Stance
 
-FALLEN = "I have fallen, and can't get up"
 _DONE = object()
 
 
@@ -93,10 +92,10 @@ class QuadrupedDriver:
             self._robot.kind,
             (x, y, ground),
             heading,
-            posture="fallen" if self._fallen else "reared" if self._rearing else "",
+            posture=FALLEN if self._fallen else REARED if self._rearing else "",
             joints=dict(zip(JOINTS, model.angles.tolist(), strict=True)),
             trunk=tuple(control.io.read().position[:7].tolist()),
-            fault=FALLEN if self._fallen else "",
+            fault=HAVE_FALLEN if self._fallen else "",
             aliases=self._robot.aliases,
         )
 
@@ -105,11 +104,9 @@ class QuadrupedDriver:
         if self._crossing:
             yield from (0.0 for _ in self._cross(self._crossing, self._crossing.nearer_the_top))
         match primitive:
-            case Walk(path, headings):
+            case Walk():
                 check_path(control, primitive)
-                yield from walk(
-                    control, self._trot, [Stance(x, y, to) for (x, y, _), to in zip(path, headings, strict=True)]
-                )
+                yield from walk(control, self._trot, primitive.stances)
             case Climb():
                 crossing = Crossing(control, primitive)
                 yield from self._align(
@@ -166,7 +163,7 @@ class QuadrupedDriver:
 
     def _check_upright(self) -> None:
         if self._fallen:
-            raise Failed(FALLEN)
+            raise Failed(HAVE_FALLEN)
 
     def _check_posture(self, primitive: Primitive) -> None:
         if isinstance(primitive, Touch):

@@ -2,20 +2,22 @@
 
 import math
 from dataclasses import astuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sayso_core.errors import Failed
 from sayso_core.primitives.base import Primitive
 from sayso_core.primitives.quadruped import Climb, Push, Walk
-from sayso_drivers.quadruped.control import Control
 from sayso_kinematics import planar
-from sayso_kinematics.quadruped import QuadrupedBody, Stance
+from sayso_kinematics.quadruped import MAX_ROUTE_M, QuadrupedBody, Stance
+
+if TYPE_CHECKING:  # It loads MuJoCo, which a Go2 doesn't need.
+    from sayso_drivers.quadruped.control import Control
 
 SLACK_M = 0.01
 """Allows for measurement in sizes that a plan took from observations."""
 PAW_SLACK_M = 0.03
-MAX_PATH_M = 200.0
 SAME_LEVEL_M = 0.04
 MAX_START_TURN = 0.5
 
@@ -37,15 +39,15 @@ def check_limits(primitive: Primitive, body: QuadrupedBody) -> None:
             raise Failed(f"{name} is {height:.2f} m high; my chin comes down to {body.push_min_height:.2f} m")
 
 
-def check_path(control: Control, walk: Walk) -> None:
+def check_path(control: "Control", walk: Walk) -> None:
     """Raise Failed if a path leaves the robot's level, or is too long to be meant."""
     if (step := max(abs(z - control.ground) for _, _, z in walk.path)) > SAME_LEVEL_M:
         raise Failed(f"the path is {step:.2f} m off my level, and walking stays on one level")
-    if (length := sum(map(planar.distance, [control.stance, *walk.path], walk.path))) > MAX_PATH_M:
-        raise Failed(f"the path is {length:.0f} m long; I walk {MAX_PATH_M:.0f} m at a time")
+    if (length := sum(map(planar.distance, [control.stance, *walk.path], walk.path))) > MAX_ROUTE_M:
+        raise Failed(f"the path is {length:.0f} m long; I walk {MAX_ROUTE_M:.0f} m at a time")
 
 
-def check_reach(control: Control, stance: Stance, target: planar.Vec3) -> None:
+def check_reach(control: "Control", stance: Stance, target: planar.Vec3) -> None:
     """Raise Failed unless a robot that reared at `stance` can put its paw on `target`."""
     body = control.body
     height = target[2] - control.ground
@@ -56,12 +58,11 @@ def check_reach(control: Control, stance: Stance, target: planar.Vec3) -> None:
         raise Failed(f"I am {apart:.2f} m from where I could touch it")
 
 
-def check_start(control: Control, stance: Stance, ground: float) -> None:
+def check_start(control: "Control", stance: Stance, ground: float) -> None:
     """Raise Failed unless the robot is within a shuffle of where a primitive starts."""
     here = control.stance
-    if (
-        apart := math.hypot(planar.distance(here, stance), control.ground - ground)
-    ) > control.body.align_distance + SLACK_M:
+    apart = math.hypot(planar.distance(here, stance), control.ground - ground)
+    if apart > control.body.align_distance + SLACK_M:
         raise Failed(f"I am {apart:.2f} m from where this must start")
     if abs(control.ground - ground) > SAME_LEVEL_M:
         raise Failed(f"I am {abs(control.ground - ground):.2f} m off the level where this must start")

@@ -11,9 +11,10 @@ from sayso_core.world import Arm
 from sayso_drivers.driver import Motion
 from sayso_drivers.yam.body import ArmBody
 from sayso_drivers.yam.servo import ArmServo
+from sayso_kinematics.planar import Mount
 from sayso_kinematics.yam import hand
 from sayso_kinematics.yam.chain import Pose
-from sayso_kinematics.yam.rig import Mount, rig
+from sayso_kinematics.yam.rig import rig
 from sayso_kinematics.yam.track import Track, plan_track
 
 ARM_PRIMITIVES = (MoveArm, Grasp, Release, Grip)

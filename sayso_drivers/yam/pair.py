@@ -11,8 +11,9 @@ from sayso_core.world import Robot
 from sayso_drivers.driver import Motion
 from sayso_drivers.yam.arm import ARM_PRIMITIVES, ArmController
 from sayso_drivers.yam.body import ArmBody
+from sayso_kinematics.planar import Mount, Vec3
 from sayso_kinematics.yam.chain import Pose
-from sayso_kinematics.yam.rig import SIDES, Mount, Point, other_side, rig
+from sayso_kinematics.yam.rig import SIDES, other_side, rig
 from sayso_kinematics.yam.separation import Sweep
 from sayso_kinematics.yam.steering import TARGET_NAMES, steer
 
@@ -63,7 +64,8 @@ class PairDriver:
 
     def state(self) -> Robot:
         pair = Mount(*self.robot.position, self.robot.yaw)
-        return replace(self.robot, arms={side: arm.state(pair.arm(side)) for side, arm in self.arms.items()})
+        arms = {side: arm.state(rig().arm_mount(pair, side)) for side, arm in self.arms.items()}
+        return replace(self.robot, arms=arms)
 
     def _take_turn(self, side: str, sweep: Sweep) -> Generator[float, None, None]:
         """Wait while the other arm is moving across this one's path. If it stands there, fail."""
@@ -109,13 +111,13 @@ class PairDriver:
         return ", ".join(f"{name} is {now[name]:.3f} (target {target:.3f})" for name, target in targets.items())
 
 
-def _path(primitive: ArmPrimitive, start: Pose) -> list[Point]:
+def _path(primitive: ArmPrimitive, start: Pose) -> list[Vec3]:
     if isinstance(primitive, Grasp | Release):
         return [(start.x, start.y, height) for height in (primitive.height, primitive.rise_to)]
     return list(primitive.waypoints) if isinstance(primitive, MoveArm) else []
 
 
-def _check_workspace(side: str, points: list[Point]) -> None:
+def _check_workspace(side: str, points: list[Vec3]) -> None:
     for point in points:
         for axis, value, (low, high) in zip("xyz", point, rig().workspace.box(side), strict=True):
             if not low - _SLACK <= value <= high + _SLACK:

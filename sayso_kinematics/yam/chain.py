@@ -10,7 +10,8 @@ from functools import cache
 from typing import NamedTuple
 
 from sayso_kinematics.errors import BadInput
-from sayso_kinematics.yam.rig import Point, Span, rig
+from sayso_kinematics.planar import Vec3
+from sayso_kinematics.yam.rig import Span, rig
 
 SHOULDER_FORWARD = 0.02
 SHOULDER_HEIGHT = 0.1135
@@ -60,7 +61,7 @@ class Pose(NamedTuple):
     roll: float = 0.0
 
     @property
-    def point(self) -> Point:
+    def point(self) -> Vec3:
         return self.x, self.y, self.z
 
     @property

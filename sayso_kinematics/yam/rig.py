@@ -1,16 +1,15 @@
-"""The tunable figures of the rig (config/yam.yaml, which explains each), and where an arm is mounted."""
+"""The tunable figures of the rig (config/yam.yaml, which explains each)."""
 
-import math
 from dataclasses import dataclass
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
+from sayso_kinematics.planar import Mount, Vec3
 from sayso_kinematics.resources import load_config
 
 SIDES = ("left", "right")
 
-Point = tuple[float, float, float]
 Span = tuple[float, float]
 PerJoint = Annotated[tuple[PositiveFloat, ...], Field(min_length=6, max_length=6)]
 
@@ -87,7 +86,7 @@ class Grasping:
 class Rig:
     base_separation: PositiveFloat
     arm_clearance: PositiveFloat
-    home: Point
+    home: Vec3
     free_tilt: bool
     workspace: Workspace
     fence: Fence
@@ -99,7 +98,11 @@ class Rig:
         """Where an arm's base stands in the pair's frame, whose origin is midway between the two."""
         return self.base_separation / 2 if side == "left" else -self.base_separation / 2
 
-    def fence_box(self, side: str) -> tuple[Point, Point]:
+    def arm_mount(self, pair: Mount, side: str) -> Mount:
+        """One arm's base, given the frame of the pair."""
+        return Mount(*pair.to_world((0.0, self.base_y(side), 0.0)), pair.yaw)
+
+    def fence_box(self, side: str) -> tuple[Vec3, Vec3]:
         """The centre and full size of the fence outside one arm, in the pair's frame."""
         low, high = self.workspace.box(side)[1]
         offset = self.fence.gap + self.fence.thickness / 2
@@ -114,26 +117,3 @@ def rig() -> Rig:
 
 def other_side(side: str) -> str:
     return "right" if side == "left" else "left"
-
-
-class Mount(NamedTuple):
-    """An upright frame in the world, such as an arm's base: its origin (m) and heading (rad)."""
-
-    x: float
-    y: float
-    z: float
-    yaw: float
-
-    def to_world(self, point: Point) -> Point:
-        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
-        x, y, z = point
-        return self.x + cos * x - sin * y, self.y + sin * x + cos * y, self.z + z
-
-    def to_local(self, point: Point) -> Point:
-        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
-        x, y = point[0] - self.x, point[1] - self.y
-        return cos * x + sin * y, cos * y - sin * x, point[2] - self.z
-
-    def arm(self, side: str) -> "Mount":
-        """The base of one arm, where this is the frame of the pair."""
-        return Mount(*self.to_world((0.0, rig().base_y(side), 0.0)), self.yaw)

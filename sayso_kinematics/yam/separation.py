@@ -4,13 +4,12 @@ An arm lies along the line from its base to its grasp point, so a move sweeps a 
 Heights are ignored: one arm never passes over the other.
 """
 
-import math
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+from sayso_kinematics.planar import Vec2, distance_to_segment
 from sayso_kinematics.yam.rig import rig
 
-XY = tuple[float, float]
 _ROUNDING = 1e-9
 
 
@@ -37,23 +36,12 @@ class Sweep:
         return self.meets(other, min(margin, at_first - rig().arm_clearance - _ROUNDING))
 
 
-def nearest_on_segment(point: XY, a: XY, b: XY) -> XY:
-    dx, dy = b[0] - a[0], b[1] - a[1]
-    along = ((point[0] - a[0]) * dx + (point[1] - a[1]) * dy) / (dx * dx + dy * dy or 1.0)
-    share = min(max(along, 0.0), 1.0)
-    return a[0] + share * dx, a[1] + share * dy
-
-
-def distance_to_segment(point: XY, a: XY, b: XY) -> float:
-    return math.dist(point, nearest_on_segment(point, a, b))
-
-
-def _apart(a: XY, b: XY, c: XY, d: XY) -> float:
+def _apart(a: Vec2, b: Vec2, c: Vec2, d: Vec2) -> float:
     if _turn(a, b, c) * _turn(a, b, d) < 0 and _turn(c, d, a) * _turn(c, d, b) < 0:
         return 0.0
     ends = (a, c, d), (b, c, d), (c, a, b), (d, a, b)
     return min(distance_to_segment(*end) for end in ends)
 
 
-def _turn(a: XY, b: XY, c: XY) -> float:
+def _turn(a: Vec2, b: Vec2, c: Vec2) -> float:
     return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])

@@ -5,9 +5,10 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from sayso_kinematics.planar import distance_to_segment
 from sayso_kinematics.yam.chain import INNER_RADIUS, MAX_TWIST, UPPER_ARM, Pose, inverse
 from sayso_kinematics.yam.rig import SIDES, other_side, rig
-from sayso_kinematics.yam.separation import Sweep, distance_to_segment
+from sayso_kinematics.yam.separation import Sweep
 from sayso_kinematics.yam.track import between
 
 TARGET_NAMES = tuple(f"{side}_{axis}" for side in SIDES for axis in (*Pose._fields, "gripper"))

@@ -7,8 +7,9 @@ import mujoco
 from transforms3d.euler import euler2quat
 
 from sayso_drivers.yam.body import Reading
+from sayso_kinematics.planar import Vec3
 from sayso_kinematics.yam import chain, hand
-from sayso_kinematics.yam.rig import Point, rig
+from sayso_kinematics.yam.rig import rig
 
 _DARK, _LIGHT, _RUBBER = (0.16, 0.16, 0.18, 1.0), (0.88, 0.88, 0.9, 1.0), (0.05, 0.05, 0.05, 1.0)
 _BASE_HEIGHT = 0.068
@@ -35,7 +36,7 @@ _LINKS = (
 )
 
 
-def add_arm(spec: mujoco.MjSpec, parent: mujoco.MjsBody, name: str, position: Point, index: int = 0) -> None:
+def add_arm(spec: mujoco.MjSpec, parent: mujoco.MjsBody, name: str, position: Vec3, index: int = 0) -> None:
     """Mount an arm at a position in `parent`'s frame, facing its +x, with a wrist camera called `<name>_cam`.
 
     Its bodies, joints and actuators are called `<name>/...`. Arms with different `index` (0 or 1) can hit each other.

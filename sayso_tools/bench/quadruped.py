@@ -25,9 +25,9 @@ from typing import Any
 from llm_planner.task import plan_for
 from sayso_core.errors import Infeasible
 from sayso_core.goals import Constraints
-from sayso_core.legged.moves import FALLEN
 from sayso_core.mechanism import Mechanism
 from sayso_kinematics import planar
+from sayso_kinematics.quadruped import FALLEN
 from sayso_tools.bench.courses.site import ROBOT, Course, unmoved
 from sayso_tools.bench.courses.tasks import FLAWS, TASKS, bridge, delivery, light
 from sayso_tools.bench.courses.variations import VARIATIONS

@@ -1,4 +1,6 @@
+import math
 import random
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -6,7 +8,8 @@ import pytest
 from sayso_core.checker import check
 from sayso_core.errors import PlanError
 from sayso_core.plan import Step
-from sayso_core.scene import build_scene
+from sayso_core.scene import build_scene, load_scene
+from sayso_core.skill import skills_of
 
 WORLD = build_scene(
     {
@@ -90,3 +93,37 @@ def test_no_accepted_plan_loses_an_object_or_puts_two_in_one_hand():
             assert all(world.supports(name)[-1] in ("floor", "arms") for name in names)
             assert all(thing.bottom > -0.001 for thing in world.objects.values())
     assert accepted > 100
+
+
+@pytest.mark.parametrize("scene", ["lab", "elevator", "home"])
+def test_any_call_of_any_skill_is_played_or_refused_but_never_crashes(scene):
+    rng, world, played = random.Random(5), load_scene(scene), 0
+    names = [*world.objects, *world.robots, *world.rooms, "floor", "", "nothing"]
+    skills = [each for robot in world.robots.values() for each in skills_of(robot.kind).values()]
+
+    def number():
+        return rng.choice([0, 0.1, 0.3, -1, 2.5, 1e-9, 1e12, -1e12, 1e308])
+
+    def value(name):
+        if name in ("x", "y", "yaw_degrees", "timeout"):
+            return number()
+        special = {
+            "arm": rng.choice(["left", "right"]),
+            "avoid": [rng.choice(names)],
+            "condition": rng.choice(names) + rng.choice([" is ", " is not "]) + rng.choice(["open", "on floor"]),
+            "offset": [number(), number()],
+            "targets": {rng.choice(["left_x", "right_z", "left_yaw"]): number()},
+        }
+        is_point = "target" in name or "position" in name
+        return special.get(name, [number() for _ in "xyz"] if is_point and rng.random() < 0.5 else rng.choice(names))
+
+    for _ in range(150):
+        skill = rng.choice(skills)
+        fields = skill.parameters.model_fields
+        params = {name: value(name) for name, field in fields.items() if field.is_required() or rng.random() < 0.4}
+        with suppress(PlanError):
+            world, played = check(world, [Step(skill.name, params)]).after, played + 1
+            assert all(
+                math.isfinite(x) for each in (*world.objects.values(), *world.robots.values()) for x in each.position
+            )
+    assert played > 20

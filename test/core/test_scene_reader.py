@@ -63,6 +63,18 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, content):
     assert read(content) == read(SCENE)
 
 
+def test_a_thing_with_a_height_rests_on_one_that_comes_later_in_the_file(read):
+    assert read(
+        SCENE.replace("at: red_cube", "at: [0.3, 0.2, 0.06]").replace("0.2]}\n  coin", "0.2, 0.02]}\n  coin")
+    ) == read(SCENE)
+
+
+def test_a_crowded_table_is_laid_out_without_overlaps(read):
+    table = "  table: {kind: table, fixed: true, size: [1, 1, 0.7], at: [3, 0]}\n"
+    world = read(SCENE + table + "".join(f"  c{n}: {{kind: cube, at: table}}\n" for n in range(100)))
+    assert len({thing.position for thing in world.resting_on("table")}) == 100
+
+
 def test_names_keep_their_spelling_and_are_found_in_any(read):
     world = read(SCENE.replace("plate:", "Café Plate:"))
     assert world.thing("cafe_plate").name == world.objects["coin"].at == "Café Plate"

@@ -14,7 +14,7 @@ from sayso_drivers.hardware.sport import SportLink
 from sayso_drivers.hardware.velocity import Odometry
 from sayso_drivers.host import Host
 from sayso_kinematics import planar
-from sayso_kinematics.yam.rig import Mount
+from sayso_kinematics.planar import Mount
 from sayso_tools.client import Client
 
 SCENE = build_scene({"robots": {"dog": {"kind": "quadruped", "at": [1, 2], "yaw": 90}}})

@@ -18,7 +18,7 @@ from sayso_drivers.host import Job
 from sayso_drivers.quadruped.body import LEGS
 from sayso_drivers.quadruped.model import Model
 from sayso_drivers.quadruped.settings import load_settings
-from sayso_drivers.quadruped.walk import timetable
+from sayso_drivers.quadruped.timetable import timetable
 from sayso_kinematics import planar
 from sayso_kinematics.quadruped import Stance, quadruped_body
 from sayso_sim.objects import body_name

@@ -5,7 +5,7 @@ is in the way, a step or a bridge that isn't there, or a ride. `keep` names what
 on: an inner one leaves that alone, which also ends every circle.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from llm_planner.solver.legged.links import Link, links
@@ -13,7 +13,7 @@ from llm_planner.solver.legged.progress import Progress
 from llm_planner.solver.legged.prospects import Prospects
 from llm_planner.solver.legged.survey import Survey, survey
 from sayso_core import machinery
-from sayso_core.errors import Infeasible, SearchExhausted
+from sayso_core.errors import Infeasible, SearchExhausted, first_feasible
 from sayso_core.legged import marks, places
 from sayso_core.legged.crossings import Crossing
 from sayso_core.legged.moves import why_no_way
@@ -110,15 +110,13 @@ def board(plan: Progress, name: str, keep: Keep = frozenset()) -> Progress:
     return plan if lift is None or lift.name in keep else _call(plan, lift.name, None, keep)
 
 
-def first_of(attempts: Iterator[Remedy] | Sequence[Remedy]) -> Progress:
+def first_of(attempts: Iterable[Remedy]) -> Progress:
     """The first attempt that works. Otherwise the last refusal, which got furthest, unless a search ran out."""
-    refusals = []
-    for attempt in attempts:
-        try:
-            return attempt()
-        except Infeasible as refusal:
-            refusals.append(refusal)
-    raise next((refusal for refusal in refusals if isinstance(refusal, SearchExhausted)), refusals[-1])
+    return first_feasible(attempts, lambda refusals: _ran_out(refusals) or refusals[-1])
+
+
+def _ran_out(refusals: Sequence[Infeasible]) -> Infeasible | None:
+    return next((refusal for refusal in refusals if isinstance(refusal, SearchExhausted)), None)
 
 
 def _remedies(plan: Progress, prospects: Prospects, found: Survey, keep: Keep) -> Iterator[tuple[Remedy, Keep]]:
@@ -243,10 +241,8 @@ def _can_push(plan: Progress, name: str, mark: Vec2, terrain: Terrain) -> bool:
 
 def _verdict(terrain: Terrain, place: Place, found: Survey, refusals: list[Infeasible]) -> Infeasible:
     """It can't be done only if every remedy was ruled out, and there is no box that might yet have served."""
-    if ran_out := [refusal for refusal in refusals if isinstance(refusal, SearchExhausted)]:
-        return ran_out[0]
     if refusals:
-        return refusals[0]
+        return _ran_out(refusals) or refusals[0]
     level = [spot for spot in found.spots if place.suits(spot.height)]
     if level:
         cause = why_no_way(terrain.at(level[0]), place)
