@@ -1,9 +1,9 @@
 # The lab's own robots, for `hardware:=true`. Metres, seconds and radians.
-# Copy this file to a folder of yours, edit it there, and name that folder with `config:=` or $SAYSO_CONFIG.
+# Put what you change in a hardware.yaml in a folder of yours, and name that folder with `config:=` or $SAYSO_CONFIG.
 
 yam:
   channels: {left: can0, right: can1, arm: can0}   # a pair's two arms, and a carrier's one
-  gripper: linear_4310      # an i2rt gripper type
+  gripper: linear_4310      # an i2rt gripper type; plans assume this one's shape
   simulate: false           # i2rt's own simulation mode: no CAN, and joints teleport
   speed_scale: 0.3          # share of the speeds in yam.yaml; raise it once the rig has proved itself
   frozen_after: 0.25        # no new feedback from the motors for this long is a fault

@@ -2,14 +2,11 @@
 
 import argparse
 import math
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-from sayso_core.errors import BadInput, SaysoError
+from sayso_core.errors import BadInput
 from sayso_tools import options
 
-PICTURES = 5
 PATIENCE_S = 20.0
 
 
@@ -27,6 +24,7 @@ def run(args: argparse.Namespace) -> int:
     import asyncio
 
     from sayso_perception import calibration
+    from sayso_tools.camera_samples import sample_frames
     from sayso_tools.network import joined
 
     if args.sheet:
@@ -37,28 +35,9 @@ def run(args: argparse.Namespace) -> int:
     if not args.at or not all(map(math.isfinite, (*args.at, args.yaw, size))) or size <= 0:
         raise BadInput("give the marker's centre with --at X Y Z; every number must be finite, and --size positive")
     with joined(args.network):
-        frames, distortion = asyncio.run(_watch(args.camera, args.namespace))
+        frames, distortion = asyncio.run(sample_frames(args.camera, args.namespace, PATIENCE_S))
     pose = calibration.locate_camera(frames, tuple(args.at), math.radians(args.yaw), size, distortion)
     calibration.remember(args.camera, pose)
     place = ", ".join(f"{metres:.3f}" for metres in pose.position)
     print(f"{args.camera} is at [{place}]. Saved in {calibration.calibrations_path()}; restart Sayso to use it.")
     return 0
-
-
-async def _watch(camera: str, namespace: str) -> tuple[list[Any], Sequence[float]]:
-    """A few frames, and the lens's distortion. It reads depth too, so that a camera which passes is fit to use."""
-    from geometry_msgs.msg import PoseStamped
-    from rclpy.qos import qos_profile_sensor_data
-
-    from sayso_ros import images
-    from sayso_ros.loop import open_node, until
-
-    got: dict[str, list[Any]] = {images.COLOR: [], images.DEPTH: [], images.INFO: []}
-    async with open_node("calibration", namespace) as node:
-        for part, messages in got.items():
-            node.create_subscription(images.PARTS[part], f"{camera}/{part}", messages.append, qos_profile_sensor_data)
-        await until(lambda: all(got.values()) and len(got[images.COLOR]) >= PICTURES, PATIENCE_S)
-    for part in (part for part, messages in got.items() if not messages):
-        raise SaysoError(f"Nothing arrived on {camera}/{part}.")
-    rest = {part: messages[-1] for part, messages in got.items()} | {images.POSE: PoseStamped()}
-    return [images.from_messages(rest | {images.COLOR: color}) for color in got[images.COLOR]], rest[images.INFO].d

@@ -12,6 +12,8 @@ from sayso_tools.doctor.finding import Check, Trouble
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_scene(parser)
     parser.add_argument("--hardware", action="store_true", help="check the scene's real robots too")
+    parser.add_argument("--camera", action="append", default=[], metavar="PREFIX", help="check this depth camera too")
+    parser.add_argument("--remap", default="", metavar="RULES", help="as the launch argument of that name")
     parser.add_argument("--config", metavar="DIR", help="your configuration folder (default: $SAYSO_CONFIG)")
     parser.add_argument("--base-url", metavar="URL", help="check this endpoint in the embedded model's place")
     parser.add_argument("--model", metavar="NAME", default="", help="the model at that endpoint")
@@ -37,6 +39,7 @@ def _checks(args: argparse.Namespace) -> Iterator[tuple[str, Check]]:
     yield "ROS", machine.ros
     yield "network", partial(machine.reach, args.network)
     yield "configuration", machine.configuration
+    yield "extensions", machine.extensions
     yield "data folder", machine.data_folder
     yield "speech model", partial(machine.model, "speech")
     language = (
@@ -48,10 +51,15 @@ def _checks(args: argparse.Namespace) -> Iterator[tuple[str, Check]]:
     yield "speaker", partial(machine.sound, "output")
     yield "spoken answers", machine.spoken_answers
     yield "pictures", machine.pictures
-    if args.hardware:
-        from sayso_tools.doctor import robots
+    if not (args.hardware or args.camera):
+        return
+    from sayso_tools.doctor import robots  # It needs a working ROS, which the checks above don't.
 
-        yield from robots.checks(scene, args.namespace)
+    graph = robots.Graph(args.namespace, args.remap.split())
+    if args.hardware:
+        yield from robots.checks(scene, graph)
+    for camera in args.camera:
+        yield camera, partial(robots.camera, camera, graph)
 
 
 def _report(name: str, check: Check) -> bool:

@@ -6,7 +6,7 @@ import os
 import shutil
 import sys
 import tempfile
-from importlib.metadata import distributions, version
+from importlib.metadata import distributions, entry_points, version
 from typing import Literal
 
 from sayso_core.errors import BadInput, unknown
@@ -20,6 +20,7 @@ from sayso_tools.network import joined
 from sayso_tools.system import describe
 
 PATIENCE_S = 10.0
+EXTENSION_GROUPS = ("sayso.skills", "sayso.robots", "sayso.sim_robots", "sayso.solvers")
 
 
 def ros() -> str:
@@ -57,6 +58,16 @@ def configuration() -> str:
     except BadInput as error:
         raise Trouble(error, f"compare it with the files in {shipped}") from error
     return f"{folder}, over {shipped}" if folder else str(shipped)
+
+
+def extensions() -> str:
+    entries = [entry for group in EXTENSION_GROUPS for entry in entry_points(group=group)]
+    for entry in entries:
+        try:
+            entry.load()
+        except Exception as error:
+            raise Trouble(f"{entry.value} doesn't load ({error!r})", "mend that package, or uninstall it") from error
+    return ", ".join(entry.value for entry in entries) or "none are installed"
 
 
 def data_folder() -> str:

@@ -1,8 +1,12 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
+from sayso_kinematics.pinhole import Frame, Pinhole
+from sayso_ros import images
+from sayso_tools.client import Client
 from sayso_tools.doctor import robots
 from sayso_tools.doctor.finding import Trouble
 
@@ -36,3 +40,21 @@ def test_a_can_channel_that_is_down_gets_the_command_to_raise_it(tmp_path, monke
     with pytest.raises(Trouble) as raised:
         robots.can_channel("right")
     assert raised.value.fix == "sudo ip link set can1 up type can bitrate 1000000"
+
+
+def test_a_remapped_camera_is_read_and_told_how_to_get_its_pose():
+    view = Pinhole(5.0, 5.0, 2.5, 1.5, np.eye(3), np.zeros(3))
+    messages = images.to_messages(Frame(1.0, np.zeros((4, 6, 3), np.uint8), np.ones((4, 6), np.float32), view), "d435")
+    graph = robots.Graph("", [f"top/{part}:=d435/{part}" for part in images.PARTS])
+
+    async def publish(part):
+        publisher = client.node.create_publisher(images.PARTS[part], f"d435/{part}", 1)
+        client.node.create_timer(0.05, lambda: publisher.publish(messages[part]))
+
+    with Client() as client:
+        for part in (images.COLOR, images.DEPTH, images.INFO):
+            client.call(publish(part))
+        with pytest.raises(Trouble, match="nothing gives its pose"):
+            robots.camera("top", graph)
+        client.call(publish(images.POSE))
+        assert robots.camera("top", graph) == "colour and depth at 6 x 4"
