@@ -7,7 +7,7 @@ FOOT_REACH_M = 0.08
 SMALLEST_FOOTING_M = 0.3
 
 
-def footing(world: World, robot: Robot) -> tuple[str, float]:
+def footing(world: World, robot: Robot, reach: float = FOOT_REACH_M) -> tuple[str, float]:
     """The name and height of the surface under it."""
     small = [thing.name for thing in world.objects.values() if min(thing.size[:2]) < SMALLEST_FOOTING_M]
-    return world.surface_under(robot.position, robot.position[2] + FOOT_REACH_M, small)
+    return world.surface_under(robot.position, robot.position[2] + reach, small)

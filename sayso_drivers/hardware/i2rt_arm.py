@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,8 @@ class I2rtArm:
 
     def close(self) -> None:
         """The arm goes limp."""
-        self._robot.close()
+        with suppress(OSError):  # It ends by printing, to a terminal that may be gone.
+            self._robot.close()
 
     def _find_fault(self) -> str:
         """After a failure i2rt goes on returning its last readings, with fresh timestamps, so look at its threads."""

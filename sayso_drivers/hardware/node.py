@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from rclpy.node import Node
 
 from sayso_core.errors import BadInput, Infeasible
-from sayso_core.footing import footing
+from sayso_core.footing import FOOT_REACH_M, footing
 from sayso_core.observation import Observation
 from sayso_core.plugins import provider
 from sayso_core.scene import load_scene
@@ -22,6 +22,7 @@ from sayso_drivers.driver import Driver
 from sayso_drivers.hardware.shutdown import Shutdown
 from sayso_drivers.host import Host
 from sayso_drivers.servers import DriverServers
+from sayso_kinematics.quadruped import quadruped_body
 from sayso_ros import topics
 from sayso_ros.loop import run_node
 from sayso_ros.parameters import declare
@@ -101,10 +102,11 @@ class HardwareNode:
 
 
 def _grounded(world: World, robot: Robot) -> Robot:
-    """Odometry's height drifts, so a walking robot takes that of the surface under it."""
+    """Odometry's height drifts, and may not rise with a stair: a walking robot is on any step that it is over."""
     if robot.kind != "quadruped":
         return robot
-    at, height = footing(world, robot)
+    climbed = max(world.robots.get(robot.name, robot).position[2] - robot.position[2], 0.0)
+    at, height = footing(world, robot, climbed + quadruped_body().max_step + FOOT_REACH_M)
     return replace(robot, position=(*robot.position[:2], height), at=at)
 
 

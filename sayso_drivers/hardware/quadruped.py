@@ -18,10 +18,12 @@ from sayso_drivers.hardware.velocity import STOP_REPEATS, tracked_odometry
 from sayso_drivers.quadruped.limits import check_limits
 from sayso_drivers.quadruped.timetable import timetable
 from sayso_kinematics import planar
-from sayso_kinematics.quadruped import Stance, quadruped_body
+from sayso_kinematics.quadruped import REARED, Stance, quadruped_body
 
 BEYOND_THE_FIRMWARE = (Climb, Push, Posture, Touch)
 HEADWAY_M = 0.02
+LEVEL_PITCH, REARED_PITCH = 0.1, 0.8
+"""Radians, nose up. A climb tilts the trunk by less than the second."""
 
 
 class SportDriver:
@@ -35,6 +37,7 @@ class SportDriver:
         names = (primitive.action_name() for primitive in BEYOND_THE_FIRMWARE)
         self._robot = replace(robot, lacks=tuple(name for name in names if name not in self._settings.supplied))
         self._stops_left = 0
+        self._level_pose = self.odometry.pose
 
     @property
     def settled(self) -> bool:
@@ -48,6 +51,8 @@ class SportDriver:
 
     def tick(self) -> None:
         """StopMove is repeated until the robot is measured to be still."""
+        if self._link.nose_up < LEVEL_PITCH:
+            self._level_pose = self.odometry.pose
         if self._stops_left:
             self._link.stop()
             self._stops_left -= self.odometry.still or bool(self.odometry.fault)
@@ -57,8 +62,11 @@ class SportDriver:
         self._stops_left = STOP_REPEATS
 
     def state(self) -> Robot:
-        x, y, z, yaw = self.odometry.pose
-        return replace(self._robot, position=(x, y, z), yaw=yaw, fault=self._link.fault)
+        """A lab's own server can rear it. Its place is then the one from which it reared."""
+        reared = self._link.nose_up > REARED_PITCH
+        x, y, z, yaw = self._level_pose if reared else self.odometry.pose
+        posture = REARED if reared else ""
+        return replace(self._robot, position=(x, y, z), yaw=yaw, posture=posture, fault=self._link.fault)
 
     @property
     def _stance(self) -> Stance:

@@ -24,6 +24,8 @@ class SportLink:
     def __init__(self, node: Node, odometry: Odometry) -> None:
         self.odometry = odometry
         self._mode = 0
+        self.nose_up = 0.0
+        """The trunk's pitch, in radians."""
         self._request = require("unitree_api.msg", UNITREE).Request
         self._publisher = node.create_publisher(self._request, REQUEST_TOPIC, 10)
         self._deadman = Deadman(self.stop)
@@ -55,7 +57,7 @@ class SportLink:
         self._publisher.publish(request)
 
     def _receive(self, state: Any) -> None:
-        self._mode = state.mode
+        self._mode, self.nose_up = state.mode, -float(state.imu_state.rpy[1])
         x, y, z = state.position.tolist()
         under_the_trunk = Mount(x, y, z - state.body_height, float(state.imu_state.rpy[2]))
         self.odometry.report(under_the_trunk, math.hypot(*state.velocity[:2]), state.yaw_speed)

@@ -54,6 +54,7 @@ class Go2(Rover):
         from unitree_api.msg import Request
         from unitree_go.msg import SportModeState
 
+        self.pitch = 0.0
         self.mode, self.requests, self._state = 1, [], SportModeState
         self._publisher = node.create_publisher(SportModeState, "sportmodestate", 10)
         node.create_subscription(Request, "api/sport/request", self._receive, 10)
@@ -62,7 +63,7 @@ class Go2(Rover):
     def report(self):
         state = self._state(mode=self.mode, body_height=0.32, yaw_speed=self.velocity[2])
         state.position[:], state.velocity[:2] = (self.x, self.y, 0.32), self.velocity[:2]
-        state.imu_state.rpy[2] = self.yaw
+        state.imu_state.rpy[1:] = self.pitch, self.yaw
         self._publisher.publish(state)
 
     def _receive(self, request):

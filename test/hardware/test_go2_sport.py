@@ -2,6 +2,9 @@ import math
 import time
 
 import pytest
+from rclpy.action import ActionServer
+from sayso.action import Climb, Posture
+from sayso.msg import Verdict
 from stand_ins import Go2, eventually, on_loop
 
 from sayso_core.checker import check
@@ -26,7 +29,7 @@ STOP_MOVE, MOVE = 1003, 1008
 class Firmware:
     """A SportLink with the robot behind it, in simulated time. It lags, and ignores Move for a while."""
 
-    fault = ""
+    fault, nose_up = "", 0.0
 
     def __init__(self, deaf_s=0.0, wall_y=math.inf):
         self.odometry, self.deaf_s, self.wall_y = Odometry(DOG), deaf_s, wall_y
@@ -82,6 +85,35 @@ def test_what_the_firmware_lacks_is_refused_unless_the_lab_supplies_it(configure
         rear()
     configure(go2={"supplied": ["posture"]})
     assert rear().after.robots["dog"].posture == "reared"
+
+
+def serve(node, action, name, act):
+    """A lab's own primitive, in the simplest form."""
+
+    def execute(handle):
+        act(handle.request)
+        handle.succeed()
+        return action.Result(verdict=Verdict(stamp=node.get_clock().now().nanoseconds / 1e9 + 0.3))
+
+    return ActionServer(node, action, name, execute)
+
+
+def test_a_labs_own_servers_climb_and_rear_it(peers, configure, lab):
+    configure(go2={"supplied": ["climb", "posture"]})
+    stair = {"kind": "platform", "size": [1, 1, 0.2], "at": [0.9, 0], "fixed": True}
+    with lab({"robots": {"dog": {"kind": "quadruped"}}, "objects": {"stair": stair}}) as (client, _):
+        go2 = on_loop(client, Go2)
+
+        def climb(_):
+            go2.x, go2.y = planar.to_world((go2.x, go2.y), go2.yaw, (0.7, 0.0))  # Its odometry's height stays.
+
+        on_loop(client, serve, Climb, "dog/climb", climb)
+        on_loop(client, serve, Posture, "dog/posture", lambda goal: setattr(go2, "pitch", -1.1 * goal.reared))
+        eventually(lambda: not client.world.robots["dog"].fault)
+        status = client.run([Step("climb_to_position", {"target_position": "stair"}), Step("stand_up")])
+        assert status.state == "done", status.cause
+        assert eventually(lambda: client.world.robots["dog"].posture) == "reared"
+        assert client.world.robots["dog"].at == "stair"
 
 
 def test_the_link_stops_a_robot_whose_caller_stalls_and_reports_its_faults(peers):

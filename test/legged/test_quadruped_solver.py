@@ -165,6 +165,19 @@ def test_a_crate_on_the_only_place_for_the_step_is_pushed_away_first(scene):
     assert targets(plan(world, OFF), "push_to_position") == ["crate", "box"]
 
 
+@pytest.mark.parametrize(("lacks", "deed"), [((), "climb_to_position"), (("climb",), "push_to_position")])
+def test_a_robot_that_cannot_climb_finds_another_way_or_says_so(scene, lacks, deed):
+    in_the_doorway = box([0.8, 0.9, 0.2], [2, 0], mass=5)
+    world = scene("delivery", {"at": [3.3, 0]}, door=None, doorbell=None, package=None, crate=in_the_doorway)
+
+    def lacking(*primitives):
+        return world.with_robot(replace(world.robots["dog"], lacks=primitives))
+
+    assert {step.action for step in plan(lacking(*lacks), RobotAt((-1.0, 0.0, 0.0))).steps} & set(DEEDS) == {deed}
+    with pytest.raises(Infeasible, match="can't climb"):
+        plan(lacking("climb", "push"), RobotAt((-1.0, 0.0, 0.0)))
+
+
 def test_a_box_is_a_step_to_a_high_doorbell(scene):
     world = scene("delivery", doorbell={"at": [1.945, 1.1, 0.82]}, box=box([0.7, 0.7, 0.2], [0.3, 1.6]))
     assert targets(plan(world, SHIPPED["delivery"]), "push_to_position") == ["box", "package"]

@@ -6,6 +6,7 @@ on: an inner one leaves that alone, which also ends every circle.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 
 from llm_planner.solver.legged.links import Link, links
@@ -21,6 +22,7 @@ from sayso_core.legged.places import Place
 from sayso_core.legged.pushing import legs_to
 from sayso_core.legged.terrain import Terrain, same_level
 from sayso_core.names import spoken
+from sayso_core.primitives.quadruped import Climb
 from sayso_core.world import Thing
 from sayso_kinematics import planar
 from sayso_kinematics.planar import Vec2
@@ -40,6 +42,10 @@ Works = Callable[[Terrain], bool]
 def go(plan: Progress, place: Place, keep: Keep = frozenset(), tried: int = 0) -> Progress:
     """Go on until the place can be walked to. That last walk is left to the step that needs it."""
     found = _survey(plan, plan.terrain, place)
+    if found.way and Climb.action_name() in plan.terrain.robot.lacks:
+        for clear in _clearings(plan, lambda terrain: _survey(plan, terrain, place).way == (), keep):
+            with suppress(Infeasible):
+                return go(clear(), place, keep, tried + 1)
     if found.way is not None:
         for crossing in found.way:
             plan = _climb(plan, crossing)
@@ -47,7 +53,7 @@ def go(plan: Progress, place: Place, keep: Keep = frozenset(), tried: int = 0) -
     prospects = Prospects(plan.terrain, place)
     if cause := prospects.why_hopeless():
         raise Infeasible(cause)
-    if tried == MAX_REMEDIES:
+    if tried >= MAX_REMEDIES:
         raise SearchExhausted(f"I found no way to {place.label}")
     refusals = []
     for remedy, laid in _remedies(plan, prospects, found, keep):
