@@ -50,6 +50,7 @@ def start_nodes(context: LaunchContext) -> list[Node]:
         Node(
             package="sayso",
             executable=spec.name,
+            exec_name=spec.name,
             namespace=given["namespace"] or None,
             parameters=[dict(spec.parameters)] if spec.parameters else None,
             additional_env={**spec.environment, **network},
