@@ -34,6 +34,7 @@
 /**/simulator:
   ros__parameters:
     scene: tabletop
+    robots: ""
     speed: 1.0
     cameras: false
 

@@ -47,6 +47,17 @@ def build_scene(data: Mapping[str, Any], source: str = "the scene") -> World:
     return _Builder(Document(source, data)).build()
 
 
+def with_robots(scene: World, names: str) -> World:
+    """The scene with only these robots, given with commas, and without what the others hold. Empty means all."""
+    try:
+        robots = {robot.name: robot for robot in (scene.robot(name) for name in names.split(",") if name.strip())}
+    except Infeasible as error:
+        raise BadInput(f"parameter robots: {error}") from error
+    absent = scene.robots.keys() - robots.keys() if robots else set()
+    objects = {name: thing for name, thing in scene.objects.items() if absent.isdisjoint(scene.supports(name))}
+    return replace(scene, robots=robots or scene.robots, objects=objects)
+
+
 class _Builder:
     def __init__(self, document: Document) -> None:
         self.document = document

@@ -18,7 +18,7 @@ from sayso.srv import LoadScene, Report
 from std_msgs.msg import String
 
 from sayso_core.errors import SaysoError
-from sayso_core.scene import load_scene
+from sayso_core.scene import load_scene, with_robots
 from sayso_core.wire import from_json, to_json
 from sayso_core.world import World
 from sayso_drivers.servers import LEASE_S, DriverServers
@@ -45,6 +45,8 @@ MOVING = 0.05
 class Parameters:
     scene: str = "tabletop"
     """A shipped scene's name, or a file."""
+    robots: str = ""
+    """The scene's robots that are simulated, with commas. Empty means all."""
     speed: Annotated[float, Field(ge=0)] = 1.0
     """Simulated seconds a second. At 0 it runs as fast as it can, and only while a robot has work."""
     cameras: bool = False
@@ -55,7 +57,7 @@ class Simulator:
     def __init__(self, node: Node) -> None:
         self.node = node
         self.parameters = declare(node, Parameters)
-        scene = load_scene(self.parameters.scene)
+        scene = with_robots(load_scene(self.parameters.scene), self.parameters.robots)
         lease_s = LEASE_S if self.parameters.speed else PAUSED_LEASE_S
         self.servers = DriverServers(node, lambda: self.simulation.time, lease_s)
         self.servers.on_brake = lambda: self._tell("braking")

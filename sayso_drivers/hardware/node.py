@@ -11,11 +11,11 @@ from dataclasses import dataclass, replace
 
 from rclpy.node import Node
 
-from sayso_core.errors import BadInput, Infeasible
+from sayso_core.errors import BadInput
 from sayso_core.footing import FOOT_REACH_M, footing
 from sayso_core.observation import Observation
 from sayso_core.plugins import provider
-from sayso_core.scene import load_scene
+from sayso_core.scene import load_scene, with_robots
 from sayso_core.wire import to_json
 from sayso_core.world import Robot, World
 from sayso_drivers.driver import Driver
@@ -51,11 +51,7 @@ class HardwareNode:
     def __init__(self, node: Node) -> None:
         self._node, parameters = node, declare(node, Parameters)
         self._scene = load_scene(parameters.scene)
-        try:
-            robots = [self._scene.robot(name) for name in parameters.robots.split(",") if name.strip()]
-        except Infeasible as error:
-            raise BadInput(f"parameter robots: {error}") from error
-        self._robots = robots or list(self._scene.robots.values())
+        self._robots = list(with_robots(self._scene, parameters.robots).robots.values())
         self._feed, self._publish = WorldFeed(node), topics.OBSERVATIONS.writer(node)
         self._servers = DriverServers(node, self._now)
         self._hosts: dict[str, Host] = {}

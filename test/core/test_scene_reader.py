@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from sayso_core.errors import BadInput
-from sayso_core.scene import load_scene, shipped_scenes
+from sayso_core.scene import build_scene, load_scene, shipped_scenes, with_robots
 from sayso_core.wire import from_json, to_json
 from sayso_core.world import World
 
@@ -138,3 +138,14 @@ def test_damaged_files_are_read_or_refused_but_never_crash(read):
 def test_a_shipped_scene_loads_and_survives_the_wire(name):
     world = load_scene(name)
     assert from_json(World, to_json(world)) == world
+
+
+def test_choosing_robots_leaves_out_the_others_and_what_they_hold():
+    robots = {"arms": {"kind": "yam_pair"}, "cart": {"kind": "carrier", "at": [0, 3]}}
+    objects = {"can": {"kind": "can", "at": "cart"}, "cube": {"kind": "cube", "at": [0.3, 0.2]}}
+    scene = build_scene({"robots": robots, "objects": objects})
+    assert with_robots(scene, "") == scene
+    chosen = with_robots(scene, " Arms,")
+    assert (list(chosen.robots), list(chosen.objects)) == (["arms"], ["cube"])
+    with pytest.raises(BadInput, match=r"parameter robots: .*dog"):
+        with_robots(scene, "dog")
