@@ -37,6 +37,7 @@ head:
   dwell: 0.4                # it is held still for this long, so that a real camera gets a sharp picture and its pose
   viewing_distance: 0.85    # from the base's axis to the middle of what it surveys
   view_angles: [-0.4, 0.4]  # a surface is seen from each of these, off its front, so that less stays hidden
+  crowd_angles: [-1.1, 0.0, 1.1]   # and things that touch from these too
   view_width: 1.1           # the most of a surface that one view is trusted to cover
   memory: 1800.0            # seconds after which a search looks over a surface again
 

@@ -3,6 +3,8 @@
 foreground:                 # what is left once the map and the robots are taken out of a picture
   map_margin: 0.0025        # a point this near to the floor or to furniture belongs to it...
   noise_margin: 0.002       # ...and so does one within this much more, times the square of its distance
+  level_within: 0.05        # a camera's height and tilt are corrected where surfaces seem up to this far off
+  base_margin: 0.025        # how far off a moving base's position may be: so much is ignored beside walls and furniture
   robot_margin: 0.015
   range: 1.7                # things on furniture are too small to name from farther than this
   floor_range: 2.6
@@ -37,4 +39,4 @@ naming:
 tracking:
   margin: 0.012             # what lies within this of a remembered thing may be that thing
   strayed: 0.15             # a look-alike this near to where a missing thing was is that thing
-  second_looks: 3           # how often a thing whose name is in doubt is named again
+  second_looks: 8           # how often a thing whose name or size is in doubt is looked at afresh

@@ -58,6 +58,7 @@ class HeadFigures:
     dwell: float
     viewing_distance: float
     view_angles: tuple[float, ...]
+    crowd_angles: tuple[float, ...]
     view_width: float
     memory: float
 

@@ -8,20 +8,21 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from sayso_core.kinds import kind_of
+from sayso_core.kinds import kind_of, known_kind
 from sayso_core.placing import gap_is_at_least, surface_of
 from sayso_core.world import Shape, Thing, World
 from sayso_kinematics.pinhole import Points
+from sayso_kinematics.planar import Vec3
 from sayso_perception import fitting, segmentation
 from sayso_perception.foreground import STRIDE, Mask
-from sayso_perception.naming import LARGEST_NAMED_M, UNLABELLED, Label, Namer
+from sayso_perception.naming import LARGEST_NAMED_M, MERE_SHAPES, UNKNOWN, UNLABELLED, Label, Namer
 from sayso_perception.segmentation import Group, indices_of, points_of
 from sayso_perception.settings import settings
 
 BACKDROP = 200
 CROP_MARGIN = 0.12
 GOOD_MISFIT = 3.0
-"""A sure label whose size fits this well is not taken apart."""
+"""A sure label whose size fits this well is taken apart only in the first way."""
 CUTS = (
     segmentation.bodies_of,
     segmentation.surfaces_of,
@@ -34,10 +35,14 @@ MAX_LABELS = 30
 """Once it has named this many crops of a frame, it tries no more cuts or joins. That bounds a frame's time."""
 THIN_SHARE = 0.5
 ADJOINING_SHARE = 0.15
+SLENDEREST, SAME_HEIGHT = 0.9, 0.25
+"""As shares of a kind's usual size."""
 MAX_JOINS = 8
 JOINT_M = 0.05
 """Parts of one thing may seem this far apart, where what joins them is hidden."""
 LEAST_NAMED_M = 0.03
+LEAST_NAMED_PART = 80
+"""Pixels, at half the camera's resolution."""
 LEAST_REST = 0.15
 """One convincing part is cut from a cluster only if this share of the cluster is left."""
 WORSE_BY = 1.5
@@ -47,7 +52,7 @@ SINK_M = 0.006
 """How far above a thing's lowest visible point the surface that it stands on may seem to be."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Detection:
     """A thing, the points that show it, and how it was labelled. Only one that was recognised has a name."""
 
@@ -83,7 +88,7 @@ class Detector:
 
     def _joined(self, first: Detection, second: Detection, found: Sequence[Detection]) -> Detection | None:
         """The two as one thing, with any scraps between them, if that explains them better."""
-        if not (first.thing.name or second.thing.name) and _coincide(first.thing, second.thing):
+        if _coincide(first.thing, second.thing):
             return self._detect(first.group + second.group, self._world)
         firm = [each.label for each in (first, second) if each.label.convincing and each.label.particular]
         if len(self._labels) >= MAX_LABELS or len(firm) > 1 or gap_is_at_least(first.thing, second.thing, JOINT_M):
@@ -100,9 +105,8 @@ class Detector:
         if not segmentation.is_sizeable(cluster):
             return []
         whole = None if _is_too_large(cluster) else self._detect(cluster, world)
-        if whole and whole.label.sure and whole.label.plausible and whole.label.misfit <= GOOD_MISFIT:
-            return [whole]
-        for cut in CUTS:
+        good = whole and whole.label.sure and whole.label.plausible and whole.label.misfit <= GOOD_MISFIT
+        for cut in CUTS[:1] if good else CUTS:
             parts = cut(cluster) if len(self._labels) < MAX_LABELS else []
             if len(parts) > 1 and (found := self._explain_each(parts, world)) and (not whole or _better(found, whole)):
                 return found
@@ -114,7 +118,10 @@ class Detector:
         found: list[Detection] = []
         for part in sorted(parts, key=lambda part: float(points_of(part)[:, 2].min())):
             bases = (replace(each.thing, name=f" {k}") for k, each in enumerate(found) if each.label.plausible)
-            found += self._explain(part, world.with_thing(*bases))
+            if len(indices_of(part)) < LEAST_NAMED_PART:
+                found.append(Detection(shaped(world, part, UNKNOWN), part, UNLABELLED))
+            else:
+                found += self._explain(part, world.with_thing(*bases))
         return found
 
     def _detect(self, group: Group, world: World) -> Detection:
@@ -130,7 +137,19 @@ def shaped(world: World, group: Group, noun: str) -> Thing:
     """What these points show, measured as a thing of that kind."""
     kind, box = kind_of(noun, fixed=False), measure(world, group, "box")
     upright = kind.shape in ("sphere", "dish") or (kind.shape == "cylinder" and _is_upright(noun, box))
-    return replace(measure(world, group, kind.shape) if upright else box, kind=noun, mass=kind.mass)
+    thing = measure(world, group, kind.shape) if upright else box
+    if known_kind(noun, fixed=False) and noun not in MERE_SHAPES and adjoins_another(group):
+        thing = _completed(thing, kind.size)
+    return replace(thing, kind=noun, mass=kind.mass)
+
+
+def _completed(thing: Thing, usual: Vec3) -> Thing:
+    """A thing whose sides may be hidden, made as wide as its kind is for that height, so that fingers clear it."""
+    length, width, height = thing.size
+    if abs(height - usual[2]) > SAME_HEIGHT * usual[2]:
+        return thing
+    scale = SLENDEREST * min(height / usual[2], 1.0)
+    return replace(thing, size=(max(length, scale * max(usual[:2])), max(width, scale * min(usual[:2])), height))
 
 
 def measure(world: World, group: Group, shape: Shape) -> Thing:
@@ -139,7 +158,7 @@ def measure(world: World, group: Group, shape: Shape) -> Thing:
     match shape:
         case "cylinder":
             camera = group[0].cloud.frame.view.position
-            outline = fitting.column(_without_handles(group), camera, partly_hidden=_adjoins_another(group))
+            outline = fitting.column(_without_handles(group), camera, partly_hidden=adjoins_another(group))
         case "sphere":
             outline = fitting.ball(_without_handles(group))
         case "dish":
@@ -181,7 +200,7 @@ def _silhouette(group: Group) -> tuple[Mask, int, int]:
     return blocks | ndimage.binary_closing(blocks), top, left
 
 
-def _adjoins_another(group: Group) -> bool:
+def adjoins_another(group: Group) -> bool:
     """Whether, in the picture, other loose things line a fair part of its edge."""
     cloud, (blocks, top, left) = group[0].cloud, _silhouette(group)
     edge = ndimage.binary_dilation(blocks) & ~blocks
@@ -207,9 +226,12 @@ def _is_upright(kind: str, box: Thing) -> bool:
 
 
 def _coincide(first: Thing, second: Thing) -> bool:
-    """Whether they are of one colour and fill the same place, as the near and the far rim of a bowl do."""
-    level = abs(first.top - second.top) < 2 * SINK_M
-    return level and first.color == second.color and (first.covers(second.position) or second.covers(first.position))
+    """Whether they fill the same place, as the near and the far rim of a bowl do, or a bottle and its label."""
+    if not (first.covers(second.position) or second.covers(first.position)):
+        return False
+    if first.kind == second.kind != UNKNOWN and not first.is_container:
+        return abs(first.bottom - second.bottom) < 2 * SINK_M
+    return abs(first.top - second.top) < 2 * SINK_M and first.color == second.color and not (first.name or second.name)
 
 
 def _is_too_large(group: Group) -> bool:
@@ -229,9 +251,15 @@ def _better_together(whole: Label, *parts: Label) -> bool:
 
 def _better(parts: list[Detection], whole: Detection) -> bool:
     """Whether the parts are objects of their own, and not just the pieces of one."""
+    if not whole.label.plausible and any(
+        part.label.sure and part.label.particular and part.label.likeness > whole.label.likeness for part in parts
+    ):
+        return True
     objects = [part for part in parts if part.label.plausible and part.label.likeness > whole.label.likeness - WORSE_BY]
     if len(objects) > 1 or not any(part.label.convincing for part in objects):
         return len(objects) > 1
+    if objects[0].label.kind == whole.label.kind and objects[0].label.misfit < whole.label.misfit - GOOD_MISFIT:
+        return True
     rest = 1 - objects[0].pixels / whole.pixels
     other_kind = objects[0].label.kind != whole.label.kind and not objects[0].label.particular
     return (

@@ -17,6 +17,7 @@ from sayso_kinematics.carrier import carrier
 from sayso_kinematics.pinhole import Frame, Points
 from sayso_kinematics.planar import Mount
 from sayso_kinematics.yam import chain, hand
+from sayso_perception.levelling import levelled
 from sayso_perception.settings import settings
 
 STRIDE = 2
@@ -49,7 +50,8 @@ class Cloud:
 
 
 def foreground(frame: Frame, world: World) -> Cloud:
-    figures, cloud = settings().foreground, _cloud(frame)
+    figures, cloud = settings().foreground, _cloud(levelled(frame, world))
+    sideways = figures.base_margin * any(robot.kind == "carrier" for robot in world.robots.values())
 
     def margins() -> Points:
         return figures.map_margin + figures.noise_margin * cloud.depths**2
@@ -57,7 +59,7 @@ def foreground(frame: Frame, world: World) -> Cloud:
     cloud = cloud.where(cloud.points[:, 2] > margins())
     in_range = (t for t in _map(world) if t.covers(frame.view.position.tolist(), -figures.floor_range))
     for thing in sorted(in_range, key=lambda thing: planar.distance(thing.position, frame.view.position.tolist())):
-        cloud = cloud.where(~_part_of(thing, cloud.points, margins()))
+        cloud = cloud.where(~_part_of(thing, cloud.points, margins(), sideways))
     for robot in world.robots.values():
         cloud = cloud.where(~_part_of_robot(world, robot, cloud.points))
     return cloud
@@ -103,9 +105,10 @@ def _map(world: World) -> Iterator[Thing]:
             yield replace(thing, position=(*shoulders, thing.position[2]), size=size, shape="box")
 
 
-def _part_of(thing: Thing, points: Points, margins: Points) -> Mask:
+def _part_of(thing: Thing, points: Points, margins: Points, sideways: float) -> Mask:
     """What lies in an open container, or under a table's top and clear of its edge, is not part of it."""
-    inside = within(thing, points, margins)
+    grown = (thing.size[0] + 2 * sideways, thing.size[1] + 2 * sideways, thing.size[2])
+    inside = within(replace(thing, size=grown), points, margins)
     if thing.is_container or thing.shape == "table":
         wall, rise = (SHELL_M, SHELL_M) if thing.is_container else (TABLE_THICKNESS_M, -TABLE_THICKNESS_M)
         size = (thing.size[0] - 2 * wall, thing.size[1] - 2 * wall, thing.size[2])

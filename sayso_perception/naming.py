@@ -18,8 +18,12 @@ UNKNOWN = "object"
 MAX_ASKED = 50
 SLACK_M = 0.01
 """Added to sizes before they are compared: a few millimetres say nothing about a thin thing."""
+ROUND_ENOUGH = 0.35
+"""Width over length. A round thing hides its back half, and may have a handle."""
 LARGEST_NAMED_M = 0.25
 ON_WALLS = ("button", "switch", "doorbell")
+MERE_SHAPES = ("ball", "cylinder", "cube")
+"""A piece of anything can look like one of these."""
 SAME_AS = {"block": "cube", "light": "ball"}
 """Kinds that look like another, which is the name that they get."""
 
@@ -59,8 +63,7 @@ class Label:
 
     @property
     def particular(self) -> bool:
-        """Whether its kind is more than a shape. A piece of anything can look like a ball or a cylinder."""
-        return self.kind not in ("ball", "cylinder", "cube", UNKNOWN)
+        return self.kind not in (*MERE_SHAPES, UNKNOWN)
 
 
 UNLABELLED = Label(UNKNOWN, 0.0, -math.inf, math.inf, None)
@@ -103,6 +106,12 @@ class Namer:
         embeddings, misfits = np.array([e.embedding for e, _ in views]), np.array([e.misfits for e, _ in views])
         return self._best(shares @ embeddings, shares @ misfits)
 
+    def misfit_as(self, noun: str, label: Label) -> float:
+        """How badly the size of what was labelled suits a noun."""
+        if noun not in self.nouns:
+            return 0.0
+        return settings().naming.worst_misfit if label.misfits is None else float(label.misfits[self.nouns.index(noun)])
+
     def suits_a_kind(self, size: Vec3, misfit: float) -> bool:
         """Whether anything known is about this size. That is much cheaper to ask than what it looks like."""
         return any(self._misfit(noun, size) <= misfit for noun in self._sized)
@@ -134,7 +143,7 @@ class Namer:
             )
         kinds, (length, width, height) = self._sized[noun], size
         readings = [size]
-        if kinds[0].shape != "box" and width > length / 2:  # A round thing hides its back, and may have a handle.
+        if kinds[0].shape != "box" and width > ROUND_ENOUGH * length:
             readings += [(side, side, height) for side in (length, (length + width) / 2)]
         ratios = (np.sort([kind.size for kind in kinds])[:, None] + SLACK_M) / (np.sort(readings) + SLACK_M)
         return float(((np.log(ratios) / figures.size_tolerance) ** 2).sum(axis=2).min())

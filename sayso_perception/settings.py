@@ -9,6 +9,8 @@ from sayso_kinematics.resources import load_config
 class Foreground:
     map_margin: float
     noise_margin: float
+    level_within: float
+    base_margin: float
     robot_margin: float
     range: float
     floor_range: float

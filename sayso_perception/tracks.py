@@ -1,6 +1,6 @@
 """What all the views of one thing say that it is. No single view can overrule the rest."""
 
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import dataclass, field
 
 from sayso_perception.detection import Detection
@@ -8,6 +8,7 @@ from sayso_perception.naming import UNLABELLED, Label, Namer
 from sayso_perception.settings import settings
 
 MAX_VIEWS = 12
+USUAL_MISFIT = 2.0
 
 
 @dataclass
@@ -15,9 +16,11 @@ class Track:
     given: bool = False
     """Its name stands whatever it looks like: the scene gave it, or a hand has carried it under that name."""
     label: Label = UNLABELLED
-    _labels: list[Label] = field(default_factory=list)
-    _pixels: list[int] = field(default_factory=list)
-    _colors: Counter[str] = field(default_factory=Counter)
+    misfit: float = 0.0
+    """How badly its size suited its kind, in the view that it was measured from."""
+    _looks: int = 0
+    _views: deque[tuple[Label, str, int]] = field(default_factory=lambda: deque(maxlen=MAX_VIEWS))
+    """Each one's label, colour and number of pixels."""
 
     @property
     def firm(self) -> bool:
@@ -25,15 +28,28 @@ class Track:
 
     @property
     def settled(self) -> bool:
-        """Whether it is from now on only recognised, and not named again."""
-        return self.given or self.label.convincing or len(self._labels) > settings().tracking.second_looks
+        """Whether it need only be recognised, and not detected afresh. An odd size may be that of a part, or of two."""
+        known = (self.given or self.label.convincing) and self.misfit <= USUAL_MISFIT
+        return known or self._looks > settings().tracking.second_looks
 
     @property
     def color(self) -> str:
-        return self._colors.most_common(1)[0][0]
+        votes = Counter[str]()
+        for _, color, pixels in self._views:
+            votes[color] += pixels
+        return votes.most_common(1)[0][0]
+
+    def is_outdone_by(self, fuller_view: Label) -> bool:
+        """Whether the views so far are better taken for those of a part."""
+        return not self.given and fuller_view.plausible and fuller_view.likeness > self.label.likeness
 
     def add(self, view: Detection, namer: Namer) -> None:
-        """A view counts for as many pixels as it has."""
-        self._labels, self._pixels = [*self._labels, view.label][-MAX_VIEWS:], [*self._pixels, view.pixels][-MAX_VIEWS:]
-        self._colors[view.thing.color] += view.pixels
-        self.label = namer.pooled(self._labels, self._pixels)
+        """A view counts for as many pixels as it has. One that looks like nothing can't outvote one that did."""
+        self._looks += 1
+        if self.label.plausible and not view.label.plausible:
+            return
+        if view.label.plausible and not self.label.plausible:
+            self._views.clear()
+        self._views.append((view.label, view.thing.color, view.pixels))
+        labels, _, pixels = zip(*self._views, strict=True)
+        self.label = namer.pooled(labels, pixels)

@@ -79,7 +79,9 @@ class Tree:
             return None
         if not np.isfinite([thing.transform, world.transform]).all():
             return None
-        return Link(self._world.parent, np.linalg.solve(world.transform, thing.transform), thing.stamp)
+        return Link(
+            self._world.parent, np.asarray(np.linalg.solve(world.transform, thing.transform), float), thing.stamp
+        )
 
     def resting_pose(self, frame: str, stamp: float) -> Transform | None:
         """A frame's pose in the world at a time, if the links from just before and from after it agree."""

@@ -54,10 +54,11 @@ class Floor:
     def with_a_view_of(self, point: Sequence[float]) -> BaseGeometry:
         """The part that no wall, or anything else too tall for the arm, cuts off from a point."""
         region: BaseGeometry = self.region
+        spot = (point[0], point[1])
         for thing in self.world.objects.values():
             screens = thing.fixed and is_solid(thing) and thing.bottom < carrier().lift.highest < thing.top
-            if screens and thing.covers(point, -2 * BESIDE_M) and not thing.covers(point, -FLUSH_M):
-                far = scale(thing.footprint, SHADOW_SCALE, SHADOW_SCALE, origin=(point[0], point[1]))
+            if screens and thing.covers(spot, -2 * BESIDE_M) and not thing.covers(spot, -FLUSH_M):
+                far = scale(thing.footprint, SHADOW_SCALE, SHADOW_SCALE, origin=spot)
                 region = region.difference(shapely.MultiPolygon([thing.footprint, far]).convex_hull)
         return region
 

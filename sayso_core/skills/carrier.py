@@ -116,8 +116,11 @@ def look_around(context: Context, place: str, looking_for: Words = "", avoid: Av
         raise Infeasible(f"I can't look over {spoken(found.name)}")
     course = Course(world, context.robot.name)
     name = fetching.place_of(world, found.name) if found else FLOOR
-    viewpoints.look_over(course, Floor(world, context.robot, avoid), name)
-    return Resolution(course.moves, course.world)
+    if viewpoints.look_over(course, Floor(world, context.robot, avoid), name):
+        return Resolution(course.moves, course.world)
+    rest = Course(course.world, course.name)
+    viewpoints.look_over(rest, Floor(rest.world, rest.robot, avoid), name)
+    return Resolution(course.moves, rest.world, unfinished=True)
 
 
 @skill("carrier")

@@ -13,6 +13,7 @@ from sayso_core.goals import Constraints, Held, InState, Near, On, RobotAt
 from sayso_core.plan import Step
 from sayso_core.scene import build_scene, load_scene
 from sayso_core.searching import next_place
+from sayso_core.world import Room
 from sayso_perception.fusion import first_world
 
 HOME = load_scene("home")
@@ -136,3 +137,13 @@ def test_it_never_stands_behind_a_wall_though_that_is_nearer(gap):
     )
     after = plan_for(world, [Held("can")], Constraints()).after
     assert after.robots["cart"].position[0] > 1.86
+
+
+def test_the_middle_of_a_floor_is_seen_before_it_is_driven_onto():
+    world, step = first_world(open_floor(), cameras=True), Step("look_around", {"place": "kitchen"})
+    world = replace(world, rooms={"kitchen": Room("kitchen", (3.0, 0.0), (4.0, 4.0))})
+    first = resolve(world, step)[1]
+    drive, look = first.moves
+    assert first.unfinished
+    assert (look.point, drive.x < 2) == ((3.0, 0.0, 0.0), True)
+    assert next_place(first.after) is None

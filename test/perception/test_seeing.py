@@ -2,10 +2,12 @@
 
 import asyncio
 import random
+from dataclasses import replace
 
 import mujoco
 import numpy as np
 import pytest
+from transforms3d.euler import euler2mat
 
 from llm_planner.task import Task
 from sayso_core.errors import SaysoError
@@ -13,12 +15,14 @@ from sayso_core.goals import Constraints, On
 from sayso_core.scene import build_scene
 from sayso_kinematics import planar
 from sayso_perception import siglip
-from sayso_perception.detection import measure
+from sayso_perception.detection import Detector, measure
 from sayso_perception.foreground import foreground
 from sayso_perception.fusion import first_world, fuse
 from sayso_perception.naming import Namer
+from sayso_perception.remembered import without
 from sayso_perception.segmentation import clusters_of, is_sizeable, patches_of
 from sayso_perception.sight import Sight
+from sayso_perception.tracks import Track
 from sayso_sim.assembly import simulate
 from sayso_sim.cameras import Cameras
 from sayso_tools.rig import Rig
@@ -71,6 +75,20 @@ def test_things_are_measured_to_a_centimetre_and_their_colours_read(seed):
         seen = min(measured, key=lambda each: planar.distance(each.position, true.position))
         assert (seen.color, seen.at) == (true.color, "table")
         assert seen.position == pytest.approx(true.position, abs=0.01)
+        if true.kind in ("can", "bottle"):
+            assert seen.size == pytest.approx(true.size, abs=0.004)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_pose_that_is_off_by_a_degree_and_two_centimetres_still_shows_only_the_things(seed):
+    rng = np.random.default_rng(seed)
+    scene, frame = view({"a": thing("can", "red", 0.8, 0.2), "b": thing("remote control", "black", 0.8, -0.2)})
+    turn, shift = euler2mat(*rng.uniform(-0.015, 0.015, 2), 0), rng.uniform(-0.02, 0.02, 3)
+    off = replace(frame.view, rotation=turn @ frame.view.rotation, position=frame.view.position + shift)
+    known = first_world(scene, cameras=True)
+    clusters = filter(is_sizeable, clusters_of(patches_of(foreground(replace(frame, view=off), known))))
+    seen = sorted((measure(known, cluster, "box") for cluster in clusters), key=lambda each: -each.position[1])
+    assert [each.size[2] for each in seen] == pytest.approx([t.size[2] for t in loose(scene).values()], abs=0.004)
 
 
 def test_a_load_follows_the_hand_when_nothing_else_observes_it():
@@ -107,6 +125,42 @@ def test_touching_things_are_named_remembered_and_missed(namer):
     seen = sight.observe(world.with_thing(later.objects["screen"]), [frame])
     assert {each.name for each in seen.objects} == {"red_mug", "green_bottle"}
     assert seen.gone == ("yellow_banana",), "what is hidden isn't gone"
+
+
+@needs_siglip
+def test_one_odd_view_does_not_rename_a_thing(namer):
+    def detected(kind):
+        scene, frame = view({"a": thing(kind, "green", 0.8, 0.0)})
+        known = first_world(scene, cameras=True)
+        return Detector(namer, known).explain_all(clusters_of(patches_of(foreground(frame, known))))[0]
+
+    track, usual, odd = Track(), detected("wine glass"), detected("vase")
+    for each in (usual, usual, usual, odd):
+        track.add(each, namer)
+    assert (odd.label.kind, track.label.kind) == ("vase", "wine glass")
+
+
+@needs_siglip
+def test_parts_that_were_first_seen_apart_become_one_thing(namer):
+    dumbbell = {"a": thing("dumbbell", "purple", 0.8, 0.0, 90)}
+    screen = {"screen": {"kind": "screen", "size": [0.01, 0.05, 0.2], "at": [0.75, 0], "fixed": True}}
+    sight, (scene, frame) = Sight(namer), view(dumbbell | screen)
+    world = first_world(scene, cameras=True)
+    world = fuse(world, sight.observe(world, [frame]))
+    assert len(loose(world)) == 2
+    world = without(world, [scene.objects["screen"]])
+    world = fuse(world, sight.observe(world, [view(dumbbell, 2.0)[1]]))
+    assert list(loose(world)) == ["purple_dumbbell"]
+
+
+@needs_siglip
+def test_a_thing_that_was_carried_keeps_its_name_whatever_it_looks_like(namer):
+    scene, frame = view({"a": thing("donut", "pink", 0.8, 0.0)})
+    put_down = replace(scene.objects["a"], name="pink_bagel", kind="bagel", position=(0.82, 0.02, 0.614))
+    world = first_world(scene, cameras=True).with_thing(replace(put_down, let_go_unseen=True))
+    seen = Sight(namer).observe(world, [frame])
+    assert ([each.name for each in seen.objects], seen.gone) == (["pink_bagel"], ())
+    assert seen.objects[0].position == pytest.approx(scene.objects["a"].position, abs=0.01)
 
 
 @needs_siglip
