@@ -51,14 +51,15 @@ def parse(words: list[str]) -> argparse.Namespace:
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit status: 0 done or answered, 1 any other outcome, 2 a bad call or file."""
     gc.set_threshold(OBJECTS_A_COLLECTION)
-    args = parse(list(sys.argv[1:] if argv is None else argv))
+    words = list(sys.argv[1:] if argv is None else argv)
     try:
+        args = parse(words)
         status: int = args.run(args)
     except KeyboardInterrupt:
         print("sayso: interrupted", file=sys.stderr)
         return 1
     except Exception as error:
-        if args.traceback:
+        if "--traceback" in words:
             raise
         return _explain(error)
     return status

@@ -62,7 +62,7 @@ def speed(text: str) -> float:
 def picture(text: str) -> Path:
     """An argparse type."""
     if Path(text).suffix.lower() not in (".gif", ".png"):
-        raise argparse.ArgumentTypeError(f"the name must end in .gif or .png, and {text} doesn't")
+        raise BadInput(f"--film {text}: the name must end in .gif or .png")
     return Path(text)
 
 
