@@ -1,8 +1,11 @@
-"""Trains resource/stop_word.npz: `python -m sayso_tools.train_spotter`. Needs torch, piper-tts, espeak-ng and flite.
+"""Trains resource/stop_word.npz: `python -m sayso_tools.train_spotter DIR`. Needs torch, piper-tts, espeak-ng, flite.
 
-Every sound is synthetic. Three of Piper's voices are left out, for `sayso bench stop` to test with.
+DIR holds people's recordings, laid out as Speech Commands is: a folder for each word, and `_silence_` for noises.
+Every other sound is synthetic. Half of the people, and three of Piper's voices, are left for `sayso bench stop`.
 """
 
+import argparse
+import re
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -12,6 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
+from scipy.ndimage import uniform_filter1d
 from scipy.signal import fftconvolve, lfilter
 from tokenizers import Tokenizer
 
@@ -33,10 +37,13 @@ NEAR_MISSES = """
     up cup off pasta starch starve standard costs style stay still stand strong laptop worktop stocking stomach
     starboard staple startup shot stark stout stolen story
 """
+CLOSEST = "stuff stock stuck stub staff step start stalk stomp stab stuffed stocks stuffing spot swap top star"
 HISSES = "yes this nice once six fresh its such these place ice loose"
 RHYMES = "up off double shot drop pop tub dot hot cup of have job soft tough shop dog talk tall cop not apple"
 WORD_S = 0.5  # about the longest that "stop" lasts
-WINDOWS, POSITIVE_SHARE, BATCH = 36_000, 0.3, 64
+BEFORE_VOWEL_S, AFTER_VOWEL_S = 0.35, 0.25
+TRAINING_SPEAKER = re.compile(r"[02468ace]_nohash")  # the ids that are even
+WINDOWS, POSITIVE_SHARE, BATCH = 48_000, 0.3, 64
 SOUNDS, WORDS, SPAN, EPOCHS = 64, 48, 17, 8
 
 
@@ -53,9 +60,27 @@ class Corpus:
     stops: list[Clip]
     others: list[Clip]
     talk: Audio
+    noises: Audio
 
 
-def record_corpus(rng: Generator) -> Corpus:
+def recorded_corpus(folder: Path, rng: Generator) -> Corpus:
+    """People say one word each. Their talk is those words run together."""
+    paths = [path for path in sorted(folder.glob("*/*.wav")) if TRAINING_SPEAKER.search(path.name)]
+    stops = [_recorded_word(path) for path in paths if path.parent.name == "stop"]
+    others = [_recorded_word(path) for path in paths if path.parent.name != "stop"]
+    talk = join([others[index].audio for index in rng.permutation(len(others))])
+    noises = [read_audio(path, sounds.LONGEST_S) for path in sorted(folder.glob("_silence_/*.wav"))]
+    return Corpus(stops, others, talk, join([sounds.at_level(noise, sounds.SPEECH_DB) for noise in noises]))
+
+
+def _recorded_word(path: Path) -> Clip:
+    audio = sounds.padded(read_audio(path, sounds.LONGEST_S), BEFORE_VOWEL_S, AFTER_VOWEL_S)
+    vowel = int(uniform_filter1d(np.square(audio), RATE_HZ // 10).argmax())
+    word = audio[vowel - round(BEFORE_VOWEL_S * RATE_HZ) : vowel + round(AFTER_VOWEL_S * RATE_HZ)]
+    return Clip(sounds.at_level(sounds.trimmed(word), sounds.SPEECH_DB), at_end=True)
+
+
+def synthetic_corpus(rng: Generator) -> Corpus:
     """The same voices say "stop" and other words in the same frames, so that nothing but the word tells them apart."""
     ids = Tokenizer.from_file(str(checkpoint("base") / "tokenizer.json")).get_vocab()
     common = [token[1:] for token in sorted(ids, key=ids.__getitem__)[:9000] if token[0] == "Ġ"]
@@ -71,7 +96,17 @@ def record_corpus(rng: Generator) -> Corpus:
     others = [clip(str(rng.choice(NEAR_MISSES.split() if take % 3 else common)), take) for take in range(900)]
     talk = [_say(" ".join(rng.choice(common, 10)) + ".", str(rng.choice(voices)), 0, rng) for _ in range(300)]
     others += [clip(f"{rng.choice(HISSES.split())} {rng.choice(RHYMES.split())}", take) for take in range(400)]
-    return Corpus(stops, others, join(talk))
+    alike = [word for word in common if re.search("s[tpck]|[ou][pbf]", word)] + NEAR_MISSES.split() + HISSES.split()
+    for _ in range(200):
+        words = [rng.choice(alike if rng.random() < 0.6 else common[:100]) for _ in range(10)]
+        talk.append(_say(" ".join(words) + ".", str(rng.choice(voices)), 0, rng))
+    for take in range(600):
+        before, word = rng.choice(common[:300]), "stop" if take % 4 == 0 else rng.choice(CLOSEST.split())
+        text = f"{word} {rng.choice(common[:100])} {before}." if take % 3 else f"{before} the {word}."
+        said = Clip(_say(text.capitalize(), str(rng.choice(voices)), take, rng), at_end=not take % 3)
+        (stops if word == "stop" else others).append(said)
+    noises = [make(3.0, rng) for _ in range(40) for make in (sounds.noise, sounds.noise, sounds.music)]
+    return Corpus(stops, others, join(talk), join(noises))
 
 
 def _say(text: str, voice: str, take: int, rng: Generator) -> Audio:
@@ -89,17 +124,18 @@ def _say(text: str, voice: str, take: int, rng: Generator) -> Audio:
     return sounds.at_level(sounds.trimmed(audio), sounds.SPEECH_DB)
 
 
-def window(corpus: Corpus, noises: Audio, positive: bool, rng: Generator) -> Audio:
+def window(corpora: list[Corpus], positive: bool, rng: Generator) -> Audio:
     """What the spotter might see. A positive one holds the whole word; a near miss may be cut anywhere."""
+    speaker, bystander, room = (corpora[rng.random() < share] for share in (0.5 if positive else 0.3, 0.3, 0.3))
     if positive or rng.random() < 0.45:
-        clips = corpus.stops if positive else corpus.others
+        clips = speaker.stops if positive else speaker.others
         audio = _around_word(clips[rng.integers(len(clips))], 0.0 if positive else WORD_S / 2, rng)
     else:
-        audio = _talk(corpus, rng) * np.float32(rng.random() < 0.95)
+        audio = _talk(speaker, rng) * np.float32(rng.random() < 0.95)
     audio = _in_room(audio, rng)
-    if rng.random() < 0.55:
-        audio = sounds.over(audio, _in_room(_talk(corpus, rng), rng), rng.uniform(-2, 14), rng)
-    return sounds.over(audio, noises, rng.uniform(2, 45), rng)
+    if rng.random() < 0.5:
+        audio = sounds.over(audio, _in_room(_talk(bystander, rng), rng), rng.uniform(0, 16), rng)
+    return sounds.over(audio, room.noises, rng.uniform(4, 16) if rng.random() < 0.4 else rng.uniform(16, 45), rng)
 
 
 def _around_word(clip: Clip, cut_s: float, rng: Generator) -> Audio:
@@ -130,13 +166,12 @@ def _in_room(audio: Audio, rng: Generator) -> Audio:
     return np.asarray(heard, np.float32)
 
 
-def encode_examples(corpus: Corpus, count: int, rng: Generator) -> tuple[NDArray[np.float16], NDArray[np.bool_]]:
+def encode_examples(corpora: list[Corpus], count: int, rng: Generator) -> tuple[NDArray[np.float16], NDArray[np.bool_]]:
     encode = Encoder()
-    noises = join([make(3.0, rng) for _ in range(20) for make in (sounds.noise, sounds.noise, sounds.music)])
     labels = rng.random(count) < POSITIVE_SHARE
     features = np.empty((count, *encode([silence(WINDOW_S)]).shape[1:]), np.float16)
     for start in range(0, count, 16):
-        features[start : start + 16] = encode([window(corpus, noises, label, rng) for label in labels[start:][:16]])
+        features[start : start + 16] = encode([window(corpora, label, rng) for label in labels[start:][:16]])
     return features, labels
 
 
@@ -171,8 +206,11 @@ def fit(features: NDArray[np.float16], labels: NDArray[np.bool_]) -> dict[str, A
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("recordings", type=Path, metavar="DIR")
     rng = np.random.default_rng(0)
-    weights = fit(*encode_examples(record_corpus(rng), WINDOWS, rng))
+    folder = parser.parse_args().recordings
+    weights = fit(*encode_examples([synthetic_corpus(rng), recorded_corpus(folder, rng)], WINDOWS, rng))
     np.savez(share_dir() / WEIGHTS_FILE, version=WEIGHTS_VERSION, **weights)
 
 

@@ -16,11 +16,8 @@ Weights = dict[str, NDArray[np.float32]]
 TIMESTAMP_STEP_S = 0.02
 
 
-def convert(checkpoint: Path, destination: Path, encoder_layers: int | None = None) -> None:
-    """Write the model and its tokenizer into the existing folder `destination`.
-
-    With `encoder_layers`, only that much of the encoder is kept, and the model is good for nothing but encoding.
-    """
+def convert(checkpoint: Path, destination: Path) -> None:
+    """Write the model and its tokenizer into the existing folder `destination`."""
     config = json.loads((checkpoint / "config.json").read_text())
     generation = json.loads((checkpoint / "generation_config.json").read_text())
     weights = {
@@ -28,9 +25,9 @@ def convert(checkpoint: Path, destination: Path, encoder_layers: int | None = No
         for name, tensor in load_file(checkpoint / "model.safetensors").items()
     }
     spec = WhisperSpec(
-        encoder_layers or config["encoder_layers"],
+        config["encoder_layers"],
         config["encoder_attention_heads"],
-        1 if encoder_layers else config["decoder_layers"],
+        config["decoder_layers"],
         config["decoder_attention_heads"],
     )
     _fill_encoder(spec.encoder, weights)

@@ -1,46 +1,48 @@
 """Spots the word "stop", where Whisper would miss it: in noise, over another voice, or in a stream of words.
 
-Whisper's decoder follows one speaker, but its encoder still carries the sounds of the other. So a small network reads
-the output of the encoder's first layers, for the last second of sound. `sayso_tools.train_spotter` makes its weights.
+A small network reads two layers of Moonshine's encoder, which was made for short clips, for the last second of sound.
+The last layer tells "stop" from "stuff", but follows one speaker; the middle one still carries the sounds of another.
+`sayso_tools.train_spotter` makes its weights.
 """
 
+from collections import deque
 from functools import cache
+from statistics import fmean
 from typing import Any
 
-import ctranslate2
 import numpy as np
-from faster_whisper.feature_extractor import FeatureExtractor
+import onnxruntime
 from numpy.typing import NDArray
 
 from sayso_core.errors import BadInput
 from sayso_kinematics.resources import share_dir
 from sayso_voice.audio import Audio, join, seconds, silence
-from sayso_voice.models import STOP_WORD_ENCODER, converted
+from sayso_voice.models import stop_word_encoder
 from sayso_voice.settings import SpotterSettings
 
 WINDOW_S = 0.96
 PEAK = 0.5  # each window is scaled to this, so that distance from the microphone doesn't matter
+LOOKS = 2  # are averaged: the word stays in the window, while a chance likeness seldom lasts
 WEIGHTS_FILE = "resource/stop_word.npz"
-WEIGHTS_VERSION = 1
+WEIGHTS_VERSION = 2
 
 Matrix = NDArray[np.float32]
 
 
 class Encoder:
     def __init__(self) -> None:
-        folder = str(converted(*STOP_WORD_ENCODER))
-        self._model = ctranslate2.models.Whisper(folder, compute_type="int8", intra_threads=1)
-        self._mel = FeatureExtractor()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(stop_word_encoder(), options)
 
     def __call__(self, windows: list[Audio]) -> Matrix:
-        """(windows, steps of 20 ms, channels)."""
-        mels = [self._mel(window * (PEAK / np.abs(window).max(initial=1e-4)), padding=0) for window in windows]
-        batch = ctranslate2.StorageView.from_array(np.ascontiguousarray(mels, np.float32))
-        return np.array(self._model.encode(batch))
+        """(windows, steps of 24 ms, channels)."""
+        scaled = np.array([window * (PEAK / np.abs(window).max(initial=1e-4)) for window in windows], np.float32)
+        return np.concatenate(self._session.run(None, {"input_values": scaled}), axis=-1)
 
 
 class StopModel:
-    """The probability that a window holds the word: two layers at each step, then the best step."""
+    """The log-odds that a window holds the word: two layers at each step, then the best step."""
 
     def __init__(self) -> None:
         self._encode = Encoder()
@@ -54,8 +56,7 @@ class StopModel:
         sounds = np.maximum(self._encode([window])[0] @ weights["sounds"].T + weights["sounds_bias"], 0)
         spans = np.lib.stride_tricks.sliding_window_view(sounds, weights["words"].shape[-1], axis=0)
         words = np.maximum(np.tensordot(spans, weights["words"], ((1, 2), (1, 2))) + weights["words_bias"], 0)
-        logit = (words @ weights["stop"].T + weights["stop_bias"]).max()
-        return float(0.5 + 0.5 * np.tanh(logit / 2))
+        return float((words @ weights["stop"].T + weights["stop_bias"]).max())
 
 
 @cache
@@ -70,15 +71,21 @@ class Spotter:
         self._settings = settings
         self._window = silence(WINDOW_S)
         self._unseen_s = 0.0
+        self._log_odds: deque[float] = deque(maxlen=LOOKS)
 
     def feed(self, block: Audio, speech: bool) -> bool:
         """Whether "stop" has just been said. It costs nothing unless there is `speech`. Blocks must be short."""
         self._window = join([self._window, block])[-len(self._window) :]
         self._unseen_s += seconds(block)
+        if not speech:
+            self._log_odds.clear()
         if not speech or self._unseen_s < self._settings.step_s - seconds(block) / 2:
             return False
         self._unseen_s = 0.0
-        if stop_model()(self._window) <= self._settings.threshold:
+        self._log_odds.append(stop_model()(self._window))
+        probability = 0.5 + 0.5 * np.tanh(fmean(self._log_odds) / 2)
+        if len(self._log_odds) < LOOKS or probability <= self._settings.threshold:
             return False
         self._window = silence(WINDOW_S)  # one word is one stop
+        self._log_odds.clear()
         return True

@@ -7,7 +7,8 @@ the simulator's last report before that start, up to 0.1 s earlier, to where the
 
 Caught: calls to stop go through the voice node's listener in quiet, over machine noise, and over another voice that
 talks throughout. One counts if the stop comes within half a second of sound after its end. The three synthetic voices
-are not among those that the spotter was trained on. --recordings adds people who say "stop", reported apart.
+are not among those that the spotter was trained on. --recordings adds people who say "stop", reported apart: of
+Speech Commands, give only speakers with odd ids, since it was trained on the even ones.
 
 False stops: talk that never has the word in it, but has many rhymes for it. There is no echo anywhere.
 """

@@ -116,7 +116,7 @@ def test_a_stream_keeps_its_pitch_and_length_at_any_rate(rate_hz, channels):
 
 
 def test_an_interrupted_conversion_leaves_nothing_behind(tmp_path, monkeypatch):
-    def interrupted(_, destination, __):
+    def interrupted(_, destination):
         (destination / "model.bin").write_bytes(b"half")
         raise KeyboardInterrupt
 

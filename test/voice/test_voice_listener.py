@@ -1,6 +1,7 @@
 """Live listening, with the real gate, spotter and Whisper on synthetic speech."""
 
 import numpy as np
+import pytest
 
 from sayso_kinematics.resources import share_dir
 from sayso_tools.bench import sounds
@@ -8,6 +9,7 @@ from sayso_tools.bench.voice import word_errors
 from sayso_voice.attention import Kind
 from sayso_voice.audio import read_audio, silence
 from sayso_voice.files import shared_recognizer
+from sayso_voice.gate import FRAME
 from sayso_voice.listener import Listener, OwnVoice
 from sayso_voice.settings import voice_settings
 from sayso_voice.speaker import Speaker
@@ -79,6 +81,13 @@ def test_stop_is_spotted_over_another_voice_while_whisper_is_busy_and_voids_its_
     assert ears.acted_on == [(Kind.STOP, "")]
     ears.hear(1.0)
     assert ears.acted_on == [(Kind.STOP, "")]
+
+
+@pytest.mark.parametrize(("text", "stops"), [("Please stop that", 1), ("Put all that stuff on top of the steps", 0)])
+def test_the_spotter_tells_stop_from_its_rhymes_in_noise(text, stops):
+    rng, spotter = np.random.default_rng(0), Spotter(voice_settings().spotter)
+    audio = sounds.over(sounds.padded(said(text), 0.5, 0.5), sounds.noise(3.0, rng), 15, rng)
+    assert sum(spotter.feed(audio[start : start + FRAME], True) for start in range(0, len(audio), FRAME)) == stops
 
 
 def test_its_own_voice_starts_confirms_and_stops_nothing_but_an_answer_straight_after_is_heard():
