@@ -3,7 +3,7 @@
 foreground:                 # what is left once the map and the robots are taken out of a picture
   map_margin: 0.0025        # a point this near to the floor or to furniture belongs to it...
   noise_margin: 0.002       # ...and so does one within this much more, times the square of its distance
-  level_within: 0.05        # a camera's height and tilt are corrected where surfaces seem up to this far off
+  level_within: 0.05        # a carrier's camera's height and tilt are corrected where surfaces seem up to this far off
   base_margin: 0.025        # how far off a moving base's position may be: so much is ignored beside walls and furniture
   robot_margin: 0.015
   range: 1.7                # things on furniture are too small to name from farther than this

@@ -50,8 +50,9 @@ class Cloud:
 
 
 def foreground(frame: Frame, world: World) -> Cloud:
-    figures, cloud = settings().foreground, _cloud(levelled(frame, world))
-    sideways = figures.base_margin * any(robot.kind == "carrier" for robot in world.robots.values())
+    """A camera on a base has a less certain pose than one on a table, and a wider view to correct it by."""
+    figures, on_a_base = settings().foreground, any(robot.kind == "carrier" for robot in world.robots.values())
+    cloud, sideways = _cloud(levelled(frame, world) if on_a_base else frame), figures.base_margin * on_a_base
 
     def margins() -> Points:
         return figures.map_margin + figures.noise_margin * cloud.depths**2

@@ -68,8 +68,9 @@ def in_plain_view(group: Group) -> bool:
 
 
 def is_a_piece_of(piece: Thing, whole: Thing) -> bool:
-    """It is smaller, no higher, and within the other: or close by it, if they have one colour."""
-    if piece.top > whole.top + SAME_SIZE_M or max(piece.size[:2]) >= max(whole.size[:2]):
+    """It is no larger, no higher, and within the other: or close by it, if they have one colour."""
+    longest = max(whole.size[:2]) + SAME_SIZE_M * (piece.kind == UNKNOWN)
+    if piece.top > whole.top + SAME_SIZE_M or max(piece.size[:2]) >= longest:
         return False
     if piece.color in _shades(whole.color):
         may_be_contents = whole.is_container and piece.kind != UNKNOWN and min(piece.size) > SAME_SIZE_M
@@ -102,8 +103,9 @@ def is_gone(thing: Thing, cloud: Cloud) -> bool:
     in_range = 0 < depths.min() <= depths.max() < settings().foreground.range
     if not (in_range and 0 <= columns.min() <= columns.max() < width and 0 <= rows.min() <= rows.max() < height):
         return False
-    hidden = frame.depth[rows.astype(int), columns.astype(int)] < depths - HIDDEN_BY_M
-    return not hidden.any() and bool(within(thing, cloud.points, 0.0).sum() < settings().segmentation.least_pixels)
+    beyond = frame.depth[rows.astype(int), columns.astype(int)] - depths
+    seen_through = bool(beyond.min() > -HIDDEN_BY_M and np.median(beyond) > 0)
+    return seen_through and bool(within(thing, cloud.points, 0.0).sum() < settings().segmentation.least_pixels)
 
 
 def without(world: World, things: Iterable[Thing]) -> World:

@@ -12,7 +12,7 @@ from sayso_core.world import Thing, World
 from sayso_kinematics.pinhole import Frame
 from sayso_perception.detection import GOOD_MISFIT, Detection, Detector, shaped
 from sayso_perception.foreground import foreground
-from sayso_perception.naming import UNKNOWN, Namer
+from sayso_perception.naming import UNKNOWN, Label, Namer
 from sayso_perception.remembered import (
     SAME_SIZE_M,
     in_plain_view,
@@ -75,7 +75,8 @@ class Sight:
         new = [each for each in detections if each not in joinable]
         world, missing = self._admit(world, new, missing + absorbed, seen)
         unseen = [thing for thing in missing if thing.name not in seen]
-        scraps = [thing for thing in unseen if not self._tracks[thing.name].firm and _is_a_scrap(thing, world, seen)]
+        doubtful = (thing for thing in unseen if not self._tracks[thing.name].given)
+        scraps = [thing for thing in doubtful if self._is_a_scrap(thing, self._tracks[thing.name].label, world, seen)]
         gone = [thing for thing in unseen if is_gone(thing, cloud)]
         return without(world, [*gone, *scraps, *(thing for thing in missing if thing in absorbed)])
 
@@ -84,15 +85,26 @@ class Sight:
     ) -> tuple[World, list[Thing]]:
         """The world with these in it, from the bottom up, and the remembered things that none of them is."""
         for detection in sorted(detections, key=lambda found: (round(found.thing.bottom, 2), -found.pixels)):
-            solid = detection.label.convincing and min(detection.thing.size) > SAME_SIZE_M
-            if solid or not _is_a_scrap(detection.thing, world, seen):
-                same = same_thing(detection.thing, missing)
+            same = same_thing(detection.thing, missing)
+            if not self._is_a_scrap(detection.thing, detection.label, world, seen, [] if same else missing):
                 missing = [thing for thing in missing if thing is not same]
                 earlier = [same] if same else []
                 thing = self._identified(without(_surfaces(world, missing), earlier), detection, same)
                 world = without(world, [each for each in earlier if each.name != thing.name]).with_thing(thing)
                 seen.add(thing.name)
         return world, missing
+
+    def _is_a_scrap(
+        self, thing: Thing, label: Label, world: World, seen: set[str], missing: Sequence[Thing] = ()
+    ) -> bool:
+        """Whether it is only a piece of another thing. What looks like nothing may be a piece of a hidden one."""
+        if label.convincing and label.particular and min(thing.size) > SAME_SIZE_M:
+            return False
+        wholes = [world.objects[name] for name in seen - {thing.name} if name in world.objects]
+        known = [whole for whole in (*wholes, *missing) if self._tracks[whole.name].label.plausible]
+        if label.plausible:
+            return any(is_a_piece_of(thing, whole) for whole in wholes if whole in known)
+        return any(is_a_piece_of(replace(thing, kind=UNKNOWN), whole) for whole in (*wholes, *known))
 
     def _recognise(self, remembered: Sequence[Thing], patches: list[Patch]) -> tuple[list[Detection], list[Patch]]:
         """The things whose names are settled and that are where they were, and the patches that are left."""
@@ -126,7 +138,9 @@ class Sight:
         self._tracks[thing.name], now = track, shaped(surfaces, detection.group, thing.kind)
         misfit = self.namer.misfit_as(thing.kind, detection.label)
         if track.label.particular:
-            worse = misfit > track.misfit + SAME_MISFIT and thing.footprint.intersects(now.footprint)
+            unlike = track.label.plausible and not detection.label.plausible
+            allowed = track.misfit + (-SAME_MISFIT if unlike else SAME_MISFIT)
+            worse = misfit > allowed and thing.footprint.intersects(now.footprint)
         else:
             worse = is_a_partial_view(now, thing)
         if worse:
@@ -147,7 +161,3 @@ class Sight:
 def _surfaces(world: World, missing: Sequence[Thing]) -> World:
     """What things may be standing on. A container that wasn't recognised may just be full."""
     return without(world, [thing for thing in missing if not thing.is_container])
-
-
-def _is_a_scrap(thing: Thing, world: World, seen: set[str]) -> bool:
-    return any(is_a_piece_of(thing, world.objects[name]) for name in seen - {thing.name} if name in world.objects)

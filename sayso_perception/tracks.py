@@ -23,13 +23,10 @@ class Track:
     """Each one's label, colour and number of pixels."""
 
     @property
-    def firm(self) -> bool:
-        return self.given or (self.label.convincing and self.label.particular)
-
-    @property
     def settled(self) -> bool:
         """Whether it need only be recognised, and not detected afresh. An odd size may be that of a part, or of two."""
-        known = (self.given or self.label.convincing) and self.misfit <= USUAL_MISFIT
+        confirmed = self.label.sure and self.label.plausible and len(self._views) > 1
+        known = (self.given or self.label.convincing or confirmed) and self.misfit <= USUAL_MISFIT
         return known or self._looks > settings().tracking.second_looks
 
     @property

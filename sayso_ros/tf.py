@@ -79,9 +79,8 @@ class Tree:
             return None
         if not np.isfinite([thing.transform, world.transform]).all():
             return None
-        return Link(
-            self._world.parent, np.asarray(np.linalg.solve(world.transform, thing.transform), float), thing.stamp
-        )
+        transform = np.linalg.solve(world.transform, thing.transform).astype(np.float64)
+        return Link(self._world.parent, transform, thing.stamp)
 
     def resting_pose(self, frame: str, stamp: float) -> Transform | None:
         """A frame's pose in the world at a time, if the links from just before and from after it agree."""

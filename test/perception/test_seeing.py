@@ -19,7 +19,7 @@ from sayso_perception.detection import Detector, measure
 from sayso_perception.foreground import foreground
 from sayso_perception.fusion import first_world, fuse
 from sayso_perception.naming import Namer
-from sayso_perception.remembered import without
+from sayso_perception.remembered import is_gone, without
 from sayso_perception.segmentation import clusters_of, is_sizeable, patches_of
 from sayso_perception.sight import Sight
 from sayso_perception.tracks import Track
@@ -182,3 +182,11 @@ def test_a_mug_is_found_and_handed_over_through_the_nodes():
         truth = client.truth().world
     assert (outcome.outcome, truth.objects["a"].at, truth.objects["b"].at) == ("done", "table", "user")
     assert np.allclose(truth.objects["a"].position[:2], (0.7, 0.2), atol=0.002)
+
+
+def test_a_thing_that_the_robot_masks_out_is_not_gone():
+    scene, frame = view({"a": thing("cube", "red", 0.8, 0.0)})
+    cloud = foreground(frame, first_world(scene, cameras=True))
+    nothing = cloud.where(np.zeros(len(cloud.points), bool))
+    assert not is_gone(scene.objects["a"], nothing)
+    assert is_gone(replace(scene.objects["a"], position=(0.8, 0.2, 0.62)), cloud)
