@@ -138,9 +138,7 @@ class Errand:
                 selector = Selector(world, self.memory, self.focus, doubts)
                 self.agenda[:1] = _unfolded(first, selector)
                 if isinstance(first, If):
-                    self.focus = replace(
-                        self.focus, things=places.about(selector, first.condition) or self.focus.things
-                    )
+                    self.focus = places.focus_on(selector, first.condition)
             else:
                 before = list(self.agenda)
                 job = self._next_job(world, doubts)

@@ -75,6 +75,7 @@ class Planner:
     def prepare(self, draft: str) -> None:
         """Think about what has been said so far. Nothing moves and nothing is said."""
         self._stop_preparing()
+        is_stop(draft)  # Its reading is cached for the finished sentence.
         self._preparing = asyncio.create_task(conversation.think_ahead(Turn(self._desk, Command(draft))))
 
     def stop(self) -> None:

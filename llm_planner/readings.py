@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from llm_planner.errand import Errand, Preview
 from llm_planner.grounding.jobs import Job
+from llm_planner.grounding.matching import Grade, fit
 from llm_planner.grounding.troubles import Absent, Ambiguous, Unsafe
 from sayso_core.errors import Infeasible
 from sayso_core.world import World
@@ -45,7 +46,9 @@ async def best_reading(errands: Sequence[Errand], world: World) -> Reading:
 
 
 def is_misread(reading: Reading, world: World) -> bool:
-    """Whether a model might do better: a word matches nothing, or a loose match leaves nothing to do."""
+    """Whether a model might do better: a word matches nothing or several things loosely, or leaves nothing to do."""
+    if isinstance(reading.trouble, Ambiguous):
+        return all(fit(reading.trouble.description.noun, each).grade <= Grade.AKIN for each in reading.trouble.choices)
     if reading.preview and reading.preview.doubts and reading.preview.grounded:
         jobs = [job for job in reading.preview.agenda if isinstance(job, Job)]
         return all(job.goals and all(goal.holds(world) for goal in job.goals) for job in jobs)

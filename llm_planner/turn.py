@@ -62,7 +62,8 @@ class Turn:
         return Selector(self.desk.robots.world, self.desk.store.read(), self.dialogue.focus)
 
     def situation(self) -> Situation:
-        return Situation(self.command.text, self.selector(), self.pending.words if self.pending else "")
+        question = self.pending.words if self.pending else ""
+        return Situation(self.command.text, self.selector(), question, self.desk.settings.phrasebook)
 
     def plain_readings(self) -> list[Request]:
         """The phrasebook's. A bare noun phrase is only understood as the answer to a question."""

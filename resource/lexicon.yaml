@@ -58,9 +58,12 @@ categories:
   vegetable: [tomato, potato, carrot, onion, lettuce, cucumber, broccoli, cabbage, garlic]
   snack: [fruit, chips, cookie, cracker, nut, pretzel, popcorn, candy, chocolate, granola bar, cereal bar, protein bar]
   food: [snack, vegetable, bread, sandwich, cheese, egg, cake, pizza, pasta, rice, cereal, yogurt, meat, butter]
-  soda: [cola, coke, lemonade, tonic, ginger ale]
-  drink: [soda, water, juice, milk, tea, coffee, beer, wine]
+  soda: [cola, coke, tonic, ginger ale]
+  drink: [soda, lemonade, water, juice, milk, tea, coffee, beer, wine]
   beverage: [drink]
+  refreshment: [drink]
+  treat: [snack]
+  meal: [food]
   cutlery: [fork, knife, spoon]
   silverware: [cutlery]
   utensil: [cutlery, spatula, ladle, whisk, tongs]
@@ -95,16 +98,43 @@ akin:
   - [box, crate, carton, package]
   - [basket, hamper, bin]
   - [ball, sphere]
+  - [coat, jacket, raincoat]
+  - [sweater, jumper, pullover, hoodie, cardigan]
+  - [shoe, boot, slipper, sneaker]
+  - [hat, cap]
+  - [bag, handbag, backpack, purse, briefcase, suitcase]
+  - [wallet, purse]
+  - [blanket, duvet, quilt, sheet]
+  - [picture, photo, painting, poster, frame]
+  - [letter, envelope, mail]
+  - [pen, pencil, marker]
+  - [book, notebook, diary]
+  - [laptop, notebook, tablet, pc]
+  - [television, screen, monitor]
+  - [radio, stereo, speaker]
+  - [kettle, teapot]
+  - [jug, pitcher, carafe]
+  - [plate, tray, platter]
+  - [plant, flower, vase]
+  - [medicine, pill]
+  - [jam, marmalade, jelly]
+  - [bathtub, shower]
+  - [fridge, freezer]
+  - [office, study, studio]
+  - [bathroom, toilet, lavatory]
+  - [hallway, entrance, lobby, foyer]
+  - [garden, patio, terrace, balcony]
+  - [basement, cellar]
 
 # Other everyday things: when one of these is asked for and isn't there, nothing else is taken for it.
 nouns: [cylinder, tray, vase, candle, clock, wallet, umbrella, sponge, soap, toothbrush, comb, kettle, plant, bag, bed,
         door, window, mirror, toilet, microwave, dishwasher, kitchen, bedroom, office, garage, camera, radio, can]
 
-# Words that tell of a need, and the things that meet it.
+# Words that tell of a need, and the things that meet it. The first need that a sentence has a word for counts.
 needs:
-  - {words: [thirsty, thirst, parched], met_by: [drink]}
-  - {words: [hungry, hunger, starving, eat], met_by: [food]}
-  - {words: [spill, spilled, spilt, wipe, mess, clean], met_by: [sponge, cloth, towel, napkin, tissue]}
+  - {words: [spill, spilled, spilt, wipe, mop, mess, messy, clean, cleaning, stain, crumbs, puddle], met_by: [sponge, cloth, towel, napkin, tissue]}
+  - {words: [thirsty, thirst, parched, drink, sip, dehydrated, throat], met_by: [drink]}
+  - {words: [hungry, hunger, starving, peckish, famished, eat, nibble], met_by: [food]}
   - {words: [write, sign], met_by: [pen, pencil, marker]}
   - {words: [cut], met_by: [scissors, knife]}
 
@@ -116,7 +146,10 @@ portions: [bottle, can, box, bag, bar, roll, jar, carton, pack, packet, tube, ti
 collective: [fruit, food, cutlery, silverware, stationery, stuff]
 
 # Parts that stand for the whole, as in "the top of the desk".
-parts: [top, surface, inside, middle, edge, side, corner, end, back, front, seat, lid, base, bottom]
+parts: [top, surface, inside, middle, edge, side, corner, end, back, front, seat, lid, base, bottom, head, foot]
+
+# Parts of a person. To put a thing on one is to put it on the person.
+body: [head, face, neck, shoulder, lap, knee, leg, legs, foot, feet, toe, toes, finger, fingers, eye, eyes, mouth]
 
 # Qualities that the world model doesn't record.
 qualities: [plastic, metal, wooden, wood, glass, paper, cardboard, steel, ceramic, leather, round, square, empty, full,

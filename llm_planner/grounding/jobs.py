@@ -12,6 +12,7 @@ from llm_planner.grounding.matching import names_nothing
 from llm_planner.grounding.selection import Selector
 from llm_planner.grounding.troubles import Absent, Unsafe
 from llm_planner.request import GIVE_UP, Arrange, Call, Description, Go, Handle, Put, Relation, Wait
+from sayso_core import machinery
 from sayso_core.errors import Infeasible
 from sayso_core.goals import Constraints, Goal, Held, InLine, InState, Near, On, Pressed
 from sayso_core.names import fold, spoken
@@ -132,7 +133,7 @@ class Grounder:
         if do in ("discard", "deliver") or (do == "fetch" and self.selector.speaker()):
             return self._put(step.things, Relation(kind="to", target=self._recipient(do)))
         if do in ("take", "fetch", "remove"):
-            things = self._movable(step.things)
+            things = self._movable(step.things, lambda thing: thing.at not in world.robots)
             table = places.arms_table(world) if do == "remove" else ""
             sources = [relation.target for each in step.things for relation in each.relations if relation.target]
             if table and any(map(self.selector.is_arms_table, sources)):
@@ -175,10 +176,19 @@ class Grounder:
             if not (thing.controls or thing.fixed):
                 raise Infeasible(f"{spoken(thing.name)} is not a button that I can press")
             return Pressed(thing.name, thing.presses + 1)
-        target = controlled or thing
+        target = self._door_of(thing) if state == "open" and machinery.is_lift(thing) else controlled or thing
         if not target.state:
             raise Infeasible(f"I have no way to {state if state == 'open' else 'turn ' + state} {spoken(thing.name)}")
         return InState(target.name, state)
+
+    def _door_of(self, lift: Thing) -> Thing:
+        """To call a lift is to have its door open, on the floor where the robot is."""
+        world = self.selector.world
+        doors = [thing for thing in world.objects.values() if machinery.settings(thing).lift == lift.name]
+        heights = [robot.position[2] for robot in world.robots.values() if robot.kind != "yam_pair"]
+        if not (doors and heights):
+            raise Infeasible(f"I see no door to wait for {spoken(lift.name)} at; tell me which floor to go to")
+        return min(doors, key=lambda door: abs(door.bottom - heights[0]))
 
     def _swap(self, things: Sequence[Thing]) -> Job:
         if len(things) != 2:

@@ -75,7 +75,7 @@ class Lexicon:
         self._synonyms = {"".join(_plain(other)): _plain(group[0]) for group in data["synonyms"] for other in group}
         self.portions, self.parts, self.qualities = (frozenset(data[key]) for key in ("portions", "parts", "qualities"))
         self.needs = {word: need["met_by"] for need in data["needs"] for word in need["words"]}
-        self.collective = frozenset(data["collective"])
+        self.collective, self.body = frozenset(data["collective"]), frozenset(data["body"])
         self._parents: dict[Words, list[Words]] = {}
         for category, members in data["categories"].items():
             for member in members:

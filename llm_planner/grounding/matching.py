@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
+from typing import NamedTuple
 
-from llm_planner.grounding.lexicon import Words, canonical, digits, lexicon, sounds_like
+from llm_planner.grounding.lexicon import Words, canonical, digits, is_plural, lexicon, plural, sounds_like
 from llm_planner.phrasebook.words import COLORS, word_set
 from sayso_core.kinds import kind_of
 from sayso_core.names import fold
@@ -40,8 +41,23 @@ class Fit:
     """Words such as "biggest" and "2", which choose among the things that fit."""
 
 
+class _Looks(NamedTuple):
+    """All of a thing that a noun can speak of. It doesn't change as the thing moves, so fits can be cached."""
+
+    name: str
+    kind: str
+    aliases: tuple[str, ...]
+    color: str
+    fixed: bool
+
+
 def fit(noun: str, thing: Thing, surroundings: Iterable[str] = ()) -> Fit:
     """`surroundings` are the names of what the thing is on and in: a table in the kitchen is a "kitchen table"."""
+    return _fit(noun, _Looks(thing.name, thing.kind, thing.aliases, thing.color, thing.fixed), tuple(surroundings))
+
+
+@lru_cache(maxsize=16384)
+def _fit(noun: str, thing: _Looks, surroundings: tuple[str, ...]) -> Fit:
     if fold(noun) == fold(thing.name) != fold(thing.kind):
         return Fit(Grade.NAME)
     labels = labels_of(thing.name, thing.kind, thing.aliases)
@@ -67,11 +83,13 @@ def fit(noun: str, thing: Thing, surroundings: Iterable[str] = ()) -> Fit:
 def best_fits(world: World, noun: str, things: Iterable[Thing], *, movable: bool) -> list[tuple[Thing, Fit]]:
     """Those that fit exactly, or else those that fit least loosely. What is to be moved is loose if it can be."""
     fits = [(thing, fit(noun, thing, world.supports(thing.name))) for thing in things]
-    fits = [(thing, each) for thing, each in fits if each.grade > (Grade.AKIN if thing.shape == "zone" else Grade.NONE)]
+    fits = [(thing, each) for thing, each in fits if each.grade >= _loosest(thing)]
     if movable:
         exact = [(thing, each) for thing, each in fits if each.grade >= Grade.KIND]
         least = Grade.PARTLY if exact else Grade.SOUND
         fits = [(thing, each) for thing, each in fits if not thing.fixed and each.grade >= least] or exact
+    if not is_plural(noun) and any(fold(noun) == fold(thing.kind) for thing, _ in fits):  # A glass is not glasses.
+        fits = [(thing, each) for thing, each in fits if fold(thing.kind) != fold(plural(noun))]
     best = max((each.grade for _, each in fits), default=Grade.NONE)
     if best < Grade.KIND and not world.complete:  # The thing that fits exactly may just not have been seen yet.
         fits = [(thing, each) for thing, each in fits if thing.fixed]
@@ -99,12 +117,17 @@ def labels_of(name: str, kind: str, aliases: tuple[str, ...]) -> tuple[Words, ..
     return tuple(dict.fromkeys(label for label in labels if label))
 
 
+def _loosest(thing: Thing) -> Grade:
+    """The loosest fit that counts. Parts of the table are everywhere, and would catch any stray word."""
+    return Grade.SOUND if thing.shape != "zone" else Grade.AKIN if thing.kind == "room" else Grade.PARTLY
+
+
 def _names_a_kind(word: str, said: Words, noun: str) -> bool:
     """ "Orange" is a fruit in "the orange", and a colour in "the orange one"."""
     return word == said[-1] and not names_nothing(noun)
 
 
-def _color_grade(color: str, thing: Thing, own: set[str]) -> Grade:
+def _color_grade(color: str, thing: _Looks, own: set[str]) -> Grade:
     if color in own or color in canonical(thing.color):
         return Grade.LABEL
     stated = own & COLORS or thing.color not in ("", kind_of(thing.kind, fixed=thing.fixed).color)
@@ -135,9 +158,11 @@ def _grade(said: Words, label: Words, own: set[str], fixed: bool) -> Grade:
         )
     if fixed and said[-1] in words.parts and set(said[:-1]) <= own and len(said) > 1:
         return Grade.QUALIFIED
+    if label == ("room",):
+        return Grade.NONE
     if label[-1] in said[:-1] and (said[-1:] not in words.nouns or said[-1] in words.portions) and fixed:
         return Grade.AKIN
-    if words.akin(said, label) or any(words.akin(said, category) for category in categories if fixed):
+    if any(words.akin(said, each) for each in (label, *(categories if fixed else [label_core]))):
         return Grade.PARTLY if set(said[:-1]) & own else Grade.AKIN
     if label in words.categories_of(said):
         return Grade.AKIN

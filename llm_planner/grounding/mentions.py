@@ -8,16 +8,17 @@ from llm_planner.grounding.lexicon import canonical, digits, lexicon
 from llm_planner.grounding.matching import Grade, fit, names_nothing
 from llm_planner.grounding.selection import Selector
 from llm_planner.phrasebook.nouns import FUNCTION_WORDS, verb
-from llm_planner.phrasebook.words import COMMA, NUMBERS, split
+from llm_planner.phrasebook.words import COMMA, NUMBERS, split, word_set
 from sayso_core.world import Thing
 
 LONGEST_NOUN = 4
 _ROLES = {
     **dict.fromkeys(["on", "onto", "in", "into", "inside", "to", "at", "beside", "by", "near", "behind"], "place"),
+    **dict.fromkeys(["towards", "toward", "upon"], "place"),
     **dict.fromkeys(["from", "off", "out"], "source"),
     **dict.fromkeys(["with", "for", "under", "except", "but"], "other"),
 }
-_DETERMINERS = frozenset({"the", "a", "an", "my", "your", "some", "all", "both", "that", "this", "those", "these"})
+DETERMINERS = word_set("the a an my your our some any another all both each every that this those these")
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,6 @@ class Mention:
     things: tuple[Thing, ...]
     grade: Grade
     span: range
-    qualified: bool
-    """A word that isn't understood stands before it."""
     role: str
     """By the word that introduces it: "place", "source", "other", or with none, "thing"."""
 
@@ -45,6 +44,8 @@ def mentions(selector: Selector, text: str) -> list[Mention]:
         fits = [fit(noun, thing, supports) for thing, supports in zip(things, around, strict=True)]
         grades = [Grade.NONE if each.ranking else each.grade for each in fits]
         best = max(grades)
+        if best < Grade.LABEL and noun in lexicon().parts:
+            continue
         if best >= Grade.KIND or (best > Grade.SOUND and (end - start == 1 or canonical(noun) in absent)):
             fitting = tuple(
                 thing for thing, grade in zip(things, grades, strict=True) if grade >= min(best, Grade.KIND)
@@ -53,8 +54,7 @@ def mentions(selector: Selector, text: str) -> list[Mention]:
             fitting, best = (), Grade.NONE
         else:
             continue
-        qualified = start > 1 and words[start - 1] not in FUNCTION_WORDS and words[start - 2] in _DETERMINERS
-        candidates.append(Mention(noun, fitting, best, range(start, end), qualified, _role(words, start)))
+        candidates.append(Mention(noun, fitting, best, range(start, end), _role(words, start)))
     found: list[Mention] = []
     for mention in sorted(candidates, key=lambda each: (-len(each.span), -each.grade)):
         if all(set(mention.span).isdisjoint(other.span) for other in found):
@@ -64,10 +64,10 @@ def mentions(selector: Selector, text: str) -> list[Mention]:
     return sorted(heads, key=lambda mention: mention.span.start)
 
 
-def strange_nouns(words: list[str], found: list[Mention]) -> list[tuple[str, str]]:
+def strange_nouns(words: list[str], found: list[Mention]) -> list[tuple[range, str]]:
     """The noun phrases in which nothing here is mentioned, each with its role."""
     mentioned = {index for mention in found for index in mention.span if mention.things or mention.role == "thing"}
-    openers = {*_DETERMINERS, *_ROLES, "me"} - {"to"}
+    openers = {*DETERMINERS, *_ROLES, "me"} - {"to"}
     strange = []
     for start in (index + 1 for index, word in enumerate(words) if word in openers or digits(word).isdigit()):
         phrase = list(takewhile(lambda word: word == "of" or word not in {*FUNCTION_WORDS, COMMA}, words[start:]))
@@ -75,9 +75,9 @@ def strange_nouns(words: list[str], found: list[Mention]) -> list[tuple[str, str
         if (
             phrase
             and mentioned.isdisjoint(range(start, start + len(phrase)))
-            and not (names_nothing(noun) or phrase[0].endswith("thing"))
+            and not (names_nothing(noun) or phrase[0].endswith("thing") or phrase[-1] == "of")
         ):
-            strange.append((noun, _role(words, start)))
+            strange.append((range(start, start + len(phrase)), _role(words, start)))
     return strange
 
 
@@ -88,13 +88,22 @@ def _only_qualifies(mention: Mention, words: list[str], starts: set[int]) -> boo
     ends = (
         following == len(words) or words[following] in {*FUNCTION_WORDS, COMMA, "can"} or verb(words, following).status
     )
-    return following in starts or (is_room and not ends)
+    heads_it = not ends and canonical(words[following]) in lexicon().nouns | lexicon().categories
+    return following in starts or heads_it or (is_room and not ends)
 
 
 def _role(words: list[str], start: int) -> str:
     """The role of the noun phrase which has a word at `start`."""
-    before = (word for word in reversed(words[:start]) if word in {*FUNCTION_WORDS, COMMA} - _DETERMINERS - {"of"})
-    return _ROLES.get(next(before, ""), "thing")
+    links = {*FUNCTION_WORDS, COMMA, *_ROLES} - DETERMINERS - {"of"}
+    index = next((index for index in reversed(range(start)) if words[index] in links), None)
+    if index is None:
+        return "thing"
+    if any(words[at] in DETERMINERS and words[at - 1] not in {*DETERMINERS, "of"} for at in range(index + 2, start)):
+        return "thing"  # Another noun phrase came first, as in "put on the shelf the cup".
+    after_verb = index > 0 and verb(words, index - 1).status
+    if after_verb and words[index] in ("off", "out", "for"):  # It belongs to the verb, as in "drop off" and "look for".
+        return "thing"
+    return _ROLES.get(words[index], "thing")
 
 
 def relevant(selector: Selector, text: str, limit: int) -> list[Thing]:
@@ -118,6 +127,7 @@ def _runs(words: list[str]) -> Iterator[tuple[int, int]]:
             if (
                 last == COMMA
                 or words[end - 1 : end + 1] in (["can", "you"], ["can", "i"])
+                or (last == "can" and words[end - 2] in ("i", "you", "we", "that"))
                 or (last in FUNCTION_WORDS and (last != "of" or end == start + 1))
             ):
                 break

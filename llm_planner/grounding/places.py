@@ -1,13 +1,14 @@
 """Turns "where to" into goals, and tests conditions."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from llm_planner.config import config
 from llm_planner.formula import evaluate
 from llm_planner.grounding import spatial
 from llm_planner.grounding.lexicon import canonical
 from llm_planner.grounding.nameable import REGIONS
-from llm_planner.grounding.selection import Selector
+from llm_planner.grounding.selection import Focus, Selector
 from llm_planner.grounding.troubles import Ambiguous, Unsafe
 from llm_planner.request import Condition, Description, Relation
 from llm_planner.wording import relation_words
@@ -46,7 +47,7 @@ def placed(selector: Selector, things: Sequence[Thing], place: Relation) -> tupl
         return [_back(selector, thing) for thing in things], ""
     if place.target is None:
         return [_shifted(world, thing, place) for thing in things], ""
-    place = _simplified(selector, place)
+    place = _simplified(selector, selector.sided(place))
     assert place.target is not None
     target = destination(selector, place.target, things)
     things = [thing for thing in things if thing.name != target.name]
@@ -134,6 +135,14 @@ def holds(selector: Selector, condition: Condition) -> bool:
     return (
         len(there) == len(things) and all(_in_state(world, thing, condition.state) for thing in things)
     ) != condition.negated
+
+
+def focus_on(selector: Selector, condition: Condition) -> Focus:
+    """After "if the cup isn't on the shelf", "it" is the cup and "there" the shelf."""
+    focus, target = selector.focus, condition.place and condition.place.target
+    named = selector.exactly(target, lenient=True) if target else []
+    place = named[0].name if len(named) == 1 else focus.place
+    return replace(focus, things=about(selector, condition) or focus.things, place=place)
 
 
 def about(selector: Selector, condition: Condition) -> tuple[str, ...]:

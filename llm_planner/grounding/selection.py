@@ -56,7 +56,7 @@ class Selector:
         if description.count and len(found) < description.count:
             message = f"you asked for {description.count}, and I see only {len(found)}"
             raise Absent(description, message)
-        if self.is_group(description):
+        if self.is_group(description) and not _each_is_plural(description, found):
             if description.count in (None, len(found)):
                 return found
             found = [thing for thing in found if suits(thing)]
@@ -69,8 +69,11 @@ class Selector:
                 key=lambda thing: (not suits(thing), self._buried(thing), planar.distance(thing.position, robot))
             )
             return found[: description.count or self._unnumbered(description, found)]
-        for prefers in (self._in_focus_place, suits):
+        for prefers in (self._in_focus_place, suits, lambda thing: movable and thing.at in self.world.robots):
             found = [thing for thing in found if prefers(thing)] or found
+        if len(found) > 1 and movable and self._are_interchangeable(found):
+            self._doubt(description)
+            return found[:1]
         if len(found) > 1:
             raise Ambiguous(description, found, len(self.doubts))
         return found
@@ -125,15 +128,30 @@ class Selector:
             fit(description.noun, each).grade >= Grade.QUALIFIED for each in fixed
         )
 
+    def sided(self, relation: Relation) -> Relation:
+        """ "On the left side of" furniture is on it, and of anything else, to its left."""
+        side = relation.target if relation.kind == "on" else None
+        if side is None or side.noun not in ("left side", "right side") or not side.relations:
+            return relation
+        owner, *others = side.relations
+        if owner.kind != "of" or others or not owner.target or self.is_arms_table(owner.target):
+            return relation
+        if self.is_furniture(owner.target):
+            self._doubt(side)
+            return relation
+        return relation.but(kind=side.noun.replace(" side", "_of"), target=owner.target)
+
     def _fitting(self, description: Description, movable: bool, among: Sequence[Thing] | None) -> list[Thing]:
         if description.pronoun not in (None, "other"):
             return self._referred_to(description)
-        relations = list(description.relations)
+        relations = [self.sided(each) for each in description.relations]
         whole = next((each.target for each in relations if each.kind == "of"), None)
         if whole and set(canonical(description.noun)) <= lexicon().parts | RANKING:
             if not self.is_arms_table(whole):
                 return self.candidates(whole)
             relations = [each for each in relations if each.kind != "of"]
+        if description.noun in lexicon().body and not self._is_label(canonical(description.noun)):
+            return self._referred_to(Description(pronoun="me"))
         graded, ranking = self._named(description, movable, among)
         if description.pronoun == "other":
             graded = self._others(description, graded)
@@ -196,8 +214,10 @@ class Selector:
         else:
             found = spatial.related(world, things, relation.kind, landmarks)
             found = spatial.clearly_nearest(found, landmarks) if one else found
+        if not found and relation.kind == "next_to" and one and world.complete and not names_nothing(description.noun):
+            return self._unverified(description, spatial.clearly_nearest(things, landmarks))
         only_one = len(things) == (description.count or 1) and description.noun and world.complete
-        if not found and (all(thing.fixed for thing in things) or (only_one and relation.kind in _WITHIN)):
+        if not found and (all(thing.fixed for thing in things) or only_one):
             return self._unverified(description, things)
         return found
 
@@ -218,6 +238,8 @@ class Selector:
         self, description: Description, things: list[Thing], words: Words, number: int, one: bool
     ) -> list[Thing]:
         key = spatial.ranking_key(self.world, things, words)
+        if key is None and things and all(thing.fixed for thing in things) and not any(map(str.isdigit, words)):
+            return self._unverified(description, things)
         if key is None:  # "The second cube" doesn't say from where, and there may be no "third floor".
             return things if 0 < number <= len(things) > 1 else []
         if len(things) == 1 and any(word.isdigit() for word in words):
@@ -286,11 +308,29 @@ class Selector:
         self._doubt(description)
         return 2
 
+    def _are_interchangeable(self, things: Sequence[Thing]) -> bool:
+        """Whether they lie on one piece of furniture and differ only in their numbers, so that no answer could help."""
+        looks = {
+            (each.name.rstrip("0123456789"), each.kind, each.color, each.size, each.aliases, each.at) for each in things
+        }
+        support = self.world.objects.get(things[0].at)
+        beneath_arms = any(
+            robot.at == things[0].at and robot.kind == "yam_pair" for robot in self.world.robots.values()
+        )
+        return len(looks) == 1 and self.world.complete and support is not None and support.fixed and not beneath_arms
+
     def _buried(self, thing: Thing) -> bool:
         return not thing.fixed and bool(self.world.resting_on(thing.name))
 
     def _doubt(self, description: Description) -> None:
         self.doubts.append(description_words(description))
+
+
+def _each_is_plural(description: Description, things: Sequence[Thing]) -> bool:
+    """Whether "the scissors" is one of several sorts of scissors, and not all of them."""
+    kinds = {thing.kind for thing in things}
+    is_definite = description.quantity == "the" and not description.pronoun
+    return is_definite and len(kinds) > 1 and all(is_plural(kind) and kind.endswith(description.noun) for kind in kinds)
 
 
 def every_one_of(descriptions: Sequence[Description]) -> list[Description]:

@@ -26,9 +26,9 @@ def vocabulary(selector: Selector) -> Vocabulary:
     }
     usable = {noun for noun in nouns if not FUNCTION_WORDS.issuperset(noun.split())}
     return Vocabulary(
-        usable,
-        {label: name for label, name in robots.items() if label not in nouns | {"", "robot"}},
-        list(memory.routines),
+        frozenset(usable),
+        frozenset((label, name) for label, name in robots.items() if label not in nouns | {"", "robot"}),
+        frozenset(memory.routines),
     )
 
 

@@ -8,7 +8,7 @@ from llm_planner import answers
 from llm_planner.dialogue import Pending, which
 from llm_planner.errand import Errand, Preview, Unconfirmed
 from llm_planner.expansion import expanded
-from llm_planner.grounding.troubles import Absent, Ambiguous, Unsafe
+from llm_planner.grounding.troubles import Ambiguous, Unsafe
 from llm_planner.handling.mishearing import sound_alikes
 from llm_planner.readings import Reading, best_reading, is_misread
 from llm_planner.request import Refusal, Request, Task
@@ -32,7 +32,7 @@ async def take_on(turn: Turn, readings: Sequence[Request]) -> Outcome | Sequence
             readings = await turn.model_readings()
             if isinstance(readings[0], Task):
                 reading = await read(turn, readings)
-            elif not (isinstance(readings[0], Refusal) and isinstance(reading.trouble, Absent)):
+            elif not (isinstance(readings[0], Refusal) and reading.trouble):
                 return readings
         return await _carry_out(turn, reading)
 

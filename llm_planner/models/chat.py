@@ -18,12 +18,21 @@ Message = dict[str, Any]
 Value = TypeVar("Value")
 
 FIRST_PAUSE_S, LONGEST_PAUSE_S = 0.5, 10.0
+LIKELIEST_TOKENS, UNLIKELY = 6, -9.0
+"""How many tokens' log probabilities are asked for, and what is assumed of any other."""
 _REASONING = re.compile(
     r"\A.*</(think|thinking|thought|reasoning)>|<(think|thinking|thought|reasoning)>.*\Z", re.S | re.I
 )
 _FENCE = re.compile(r"```[a-z]*\s*(.*?)```", re.S | re.I)
 _QUOTA = re.compile("insufficient_quota|exceeded your current quota|credit balance", re.I)
-_OPTIONAL = ("response_format", "temperature", "max_tokens")
+_RETRY_DELAY = re.compile(r'"retryDelay":\s*"(\d+)')
+_OPTIONAL = {
+    "response_format": "response_format|schema|ref loops",
+    "temperature": "temperature",
+    "max_tokens": "max_tokens|maximum context length",
+    "max_completion_tokens": "max_completion_tokens|maximum context length",
+}
+"""Parameters that a request can do without, and how servers word a complaint about each."""
 
 
 @dataclass(frozen=True)
@@ -121,6 +130,29 @@ class Chat:
         )
         return reply
 
+    async def odds_of_yes(self, examples: str, questions: Sequence[str]) -> list[float]:
+        """For each question, the log odds that the embedded model answers "yes" and not "no".
+
+        Raises ModelError."""
+        endpoint, began = await self.endpoint(), time.monotonic()
+        request = {"model": endpoint.model, "max_tokens": 1, "temperature": 0, "logprobs": LIKELIEST_TOKENS}
+        odds = []
+        for question in questions:
+            [choice] = json.loads(await _post(endpoint, request | {"prompt": examples + question}))["choices"]
+            tokens = (choice["logprobs"] or {"content": []})["content"]
+            chances = {each["token"]: each["logprob"] for token in tokens for each in token["top_logprobs"]}
+            odds.append(chances.get(" yes", UNLIKELY) - chances.get(" no", UNLIKELY))
+        reply = " ".join(f"{each:.1f}" for each in odds)
+        self.on_call(
+            {
+                "prompt": examples + "\n".join(questions),
+                "reply": reply,
+                "tokens": None,
+                "seconds": time.monotonic() - began,
+            }
+        )
+        return odds
+
 
 async def _post(endpoint: Endpoint, request: dict[str, Any]) -> str:
     openai = await client_library()
@@ -145,7 +177,7 @@ async def _post(endpoint: Endpoint, request: dict[str, Any]) -> str:
                 if error.status_code in (400, 422) and _withdraw_rejected(request, detail):
                     continue
                 trouble = _passing_trouble(endpoint, error.status_code, detail)
-                asked = error.response.headers.get("retry-after", "")
+                asked = error.response.headers.get("retry-after") or next(iter(_RETRY_DELAY.findall(detail)), "")
                 pause = float(asked) if asked.isdecimal() else pause
             failures += 1
             if failures > limits.retries:
@@ -171,8 +203,8 @@ def _transcript(messages: Sequence[Message] | str) -> str:
 
 
 def _withdraw_rejected(request: dict[str, Any], complaint: str) -> bool:
-    """Take out an optional parameter that the server names in its complaint. Whether there was one."""
-    name = next((name for name in _OPTIONAL if name in request and name in complaint), None)
+    """Take out an optional parameter that the server complains of. Whether there was one."""
+    name = next((name for name, words in _OPTIONAL.items() if name in request and re.search(words, complaint)), None)
     value = request.pop(name) if name else None
     if name == "max_tokens" and "max_completion_tokens" in complaint:
         request["max_completion_tokens"] = value
@@ -181,7 +213,8 @@ def _withdraw_rejected(request: dict[str, Any], complaint: str) -> bool:
 
 def _passing_trouble(endpoint: Endpoint, status: int, detail: str) -> str:
     """Words for a trouble that may pass. Raises ModelError for one that won't."""
-    if status == 402 or _QUOTA.search(detail):
+    brief = "PerMinute" in detail and "PerDay" not in detail  # Gemini words a rate limit as a spent quota.
+    if status == 402 or (_QUOTA.search(detail) and not brief):
         raise ModelError("the model's quota is spent; add credit, or choose another model")
     if status in (401, 403) or (status == 400 and "api key" in detail.lower()):
         raise ModelError(f"the model's server rejected the key; set ${endpoint.provider.key_variable}")

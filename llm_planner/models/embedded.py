@@ -81,10 +81,10 @@ def prepare(model: str = "") -> None:
 
 def server(model: str = "") -> Server:
     """The running server, started now if there is none or it has died."""
-    from llm_planner.schemes.terse import fixed_prompt
+    from llm_planner.schemes.base import examples
 
     if model not in _servers or _servers[model].process.poll() is not None:
-        _servers[model] = Server(model, fixed_prompt())
+        _servers[model] = Server(model, examples("terse"))
     return _servers[model]
 
 

@@ -114,6 +114,7 @@ _whole_phrases = alt(
     seq(say("open|close") << maybe("the|your"), say("left|right") << say("gripper|hand")).combine(
         lambda do, arm: Call(action=f"{do}_gripper", arm=arm)
     ),
+    say("call the lift|call the elevator").result(Handle(do="open", things=(Description(noun="lift"),))),
     table(SKILLS).map(lambda action: Call(action=action)) << unless(phrase | relation),
 )  # fmt: skip
 command = alt(

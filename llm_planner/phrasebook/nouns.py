@@ -20,7 +20,7 @@ FUNCTION_WORDS = word_set("""
     excluding besides apart without with using to into onto on in inside at from of off out up down over under
     underneath beneath below above behind beside by near next between against so as for now again first too also
     instead away there here which where what do does should must sorry actually wait rather thanks thank
-    together otherwise else alone yet has have than opens closes comes turns goes
+    together otherwise else alone yet has have than opens closes comes turns goes anywhere
 """)
 _PRONOUNS = {"it": "it|this|that|this one|that one", "them": "them|these|those|both|them both|them all|all of them"}
 
@@ -41,15 +41,15 @@ correction = pause >> (_oops << pause).at_least(1)
 
 # Speech comes without punctuation, so a noun also ends where the next clause begins.
 verb = table(VERBS)
-_next_clause = alt(
+next_clause = alt(
     verb >> say("the|a|an|my|it|them|me|all|some"),
     say("go to|go into|go there|come to|come here|come back|pick up|throw away|turn on|turn off"),
     say("can you|could you|would you|will you"),
 )
 _open_word = test_item(lambda word: word.isalnum() and word not in FUNCTION_WORDS, "a noun")
-_content = unless(_next_clause) >> _open_word
+_content = unless(next_clause) >> _open_word
 _link_start = say("closest to|nearest to|nearest the|close to|farthest from|furthest from|left of|right of|back to|"
-                  "back on|back in|back into|back onto|back where|right now|right away|right next to")  # fmt: skip
+                  "back on|back in|back into|back onto|back where|right now|right away")  # fmt: skip
 _measure = (decimal | whole) >> say("times|cm|mm|m|centimeters|centimetres|meters|metres|seconds")
 _stem = alt(known("nouns"), _open_word, say("first"))
 _more = unless(by_color | _link_start | _measure | say("back") << unless(_content)) >> alt(
@@ -86,7 +86,7 @@ _simple = alt(
     table({"the": "the other", "all": "everything else"}).map(lambda how: Description(pronoun="other", quantity=how)),
     table({"all": "everything", "any": "something|anything"}).map(lambda quantity: Description(quantity=quantity)),
     table({**_PRONOUNS, "me": "me|us", "here": "here", "there": "there"}).map(lambda word: Description(pronoun=word)),
-    unless(whole | _next_clause) >> noun.map(lambda words: Description(noun=words)),
+    unless(whole | next_clause) >> noun.map(lambda words: Description(noun=words)),
     known("nouns").map(lambda words: Description(noun=words)),
 )
 
@@ -102,7 +102,7 @@ def _corrected(first: Description, later: Sequence[Description]) -> Description:
 _either = seq(_simple, (say("or|, or") >> unless(say("rather")) >> _simple).many()).combine(
     lambda first, others: first.but(alternatives=tuple(others))
 )
-_correcting = correction >> maybe("on|in|to|into|onto") >> unless(_next_clause) >> _either
+_correcting = correction >> maybe("on|in|to|into|onto") >> unless(next_clause) >> _either
 phrase = seq(_either, _correcting.many()).combine(_corrected)
 
 _metres = table({0.01: "cm|centimeter|centimeters|centimetre|centimetres", 0.001: "mm", 1.0: "m|meter|meters|metres"})
@@ -119,9 +119,9 @@ preposition = table({
     "of": "of",
     "under": "under|underneath|beneath|below|to the bottom of",
     "above": "above|over",
-    "next_to": "next to|right next to|beside|by|near|close to|against|alongside|near to",
-    "left_of": "left of|to the left of|on the left of|on the left side of|to the left side of|at the left of",
-    "right_of": "right of|to the right of|on the right of|on the right side of|to the right side of|at the right of",
+    "next_to": "next to|beside|by|near|close to|against|alongside|near to",
+    "left_of": "left of|to the left of|on the left of|to the left side of|at the left of",
+    "right_of": "right of|to the right of|on the right of|to the right side of|at the right of",
     "in_front_of": "in front of|to the front of",
     "behind": "behind|in back of|beyond",
     "closest_to": "closest to|nearest to|nearest",
@@ -137,8 +137,8 @@ relation = unless(by_color | on_one_another) >> alt(
     ),
     seq(distance=_distance, kind=_direction << unless(say("of") | _open_word)).combine_dict(Relation),
     seq(kind=_direction, distance=maybe("by") >> _distance << unless(preposition)).combine_dict(Relation),
-    seq(distance=_distance.optional(), kind=preposition, target=unless(_next_clause) >> phrase).combine_dict(Relation),
-    (maybe("over") >> say("here|there")).map(lambda word: Relation(kind="to", target=Description(pronoun=word))),
+    (maybe("over|back") >> say("here|there")).map(lambda word: Relation(kind="to", target=Description(pronoun=word))),
+    seq(distance=_distance.optional(), kind=preposition, target=unless(next_clause) >> phrase).combine_dict(Relation),
     say("back|back where it was|back where they were|where it was").result(Relation(kind="back")),
 )
 _relative = maybe("that is|which is|that are|which are") >> maybe("sitting|lying|standing|located")

@@ -1,6 +1,7 @@
 """Whole sentences: tasks, and everything that isn't one."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from parsy import ParseError, alt, eof, seq, test_item
@@ -8,7 +9,19 @@ from parsy import ParseError, alt, eof, seq, test_item
 from llm_planner.phrasebook import tasks
 from llm_planner.phrasebook.nouns import Chain, chain, correction, described, pause, phrase, relation, verb
 from llm_planner.phrasebook.verbs import NO_SKILL, UNSAFE
-from llm_planner.phrasebook.words import Sentence, Vocabulary, any_word, known, maybe, rest, say, some, table, unless
+from llm_planner.phrasebook.words import (
+    Sentence,
+    Vocabulary,
+    any_word,
+    known,
+    maybe,
+    rest,
+    say,
+    some,
+    split,
+    table,
+    unless,
+)
 from llm_planner.request import Answer, Call, Control, Description, Forget, Question, Refusal, Remember, Request, Task
 
 _SAY = re.compile(r"\s*(?:please\s+)?say[\s,:]+[\"“]?([^\"“”]+)[\"”]?[.!]?\s*", re.IGNORECASE)
@@ -19,9 +32,13 @@ def parse(text: str, vocabulary: Vocabulary) -> list[Request]:
     """The readings of a sentence, likeliest first. There are none if any word is left unaccounted for."""
     if (spoken := _SAY.fullmatch(text)) and not re.search(r"\bthen\b", text):
         return [Task(steps=(Call(action="say_phrase", params={"phrase": spoken[1].strip()}),))]
-    sentence = Sentence(text, vocabulary)
+    return list(_readings(tuple(split(text)), vocabulary))
+
+
+@lru_cache(maxsize=32)  # A spoken sentence is read as a draft, and again when it is final.
+def _readings(words: tuple[str, ...], vocabulary: Vocabulary) -> list[Request]:
     try:
-        return list(_utterance.parse(sentence)) if len(sentence) <= MAX_WORDS else []
+        return list(_utterance.parse(Sentence(words, vocabulary))) if len(words) <= MAX_WORDS else []
     except (ParseError, ValueError):  # The second is a limit of the Request language.
         return []
 
@@ -37,9 +54,11 @@ def _asking(about: Any, things: list[Description]) -> list[Request]:
 _topic = table({
     "holding": "what are you holding|what do you have|are you holding anything|what is in your hand",
     "doing": "what are you doing|what is happening|what is going on|are you done|are you busy|status",
-    "why": "why|why not|why did you fail|why did it fail|why did you stop|what went wrong|what happened",
+    "why": "why|why not|why did you fail|why did it fail|why did that fail|why did you stop|"
+           "what went wrong|what happened",
     "skills": "what can you do|help|what are your skills",
-    "memory": "what do you remember|list your routines|list routines|list your memory|what routines do you know",
+    "memory": "what do you remember|list your routines|list my routines|list routines|list your memory|"
+              "what routines do you know",
     "which": "what do you see|what can you see|what is here|what is there",
 })  # fmt: skip
 _subject = alt(phrase, pause.result(Description())) << say("is|are|is there|are there|do you see|can you see")
@@ -57,7 +76,7 @@ _question = maybe("tell me|do you know") >> alt(
     _whether.map(lambda test: [Question(about="whether", condition=test)]),
 )
 
-_keep, _name = say("remember|save"), maybe("the|my") >> rest
+_keep, _name = say("remember|save"), unless(say("and|then|,") | relation) >> maybe("the|my") >> rest
 _by_name = maybe("the") >> known("nouns").map(lambda noun: Description(noun=noun)) | phrase
 _remember = alt(
     seq(what=_keep >> say("this place|this spot|this position|here").result("place") << say("as"), name=_name),
@@ -92,7 +111,7 @@ _unable = unless(known("nouns")) >> table({"unsafe": UNSAFE, "no_skill": NO_SKIL
 _states = alt(
     say("this is|that is|it is|there is|there are"), unless(verb) >> chain >> say("is|are|was|were|has|looks")
 )
-_asks_for_something = verb | say("you|should|must|need|needs|want|belongs|belong|goes")
+_asks_for_something = verb | say("you|should|must|need|needs|want|belongs|belong|goes|anything|something|help")
 _inert = alt(
     (correction.optional() >> say("stop|halt|freeze|abort")).result(Control(type="stop")) << any_word.many(),
     (tasks.clauses.optional() >> tasks.opening >> _adverb.many() >> _unable).map(lambda why: Refusal(why=why))

@@ -96,17 +96,18 @@ courtesy = say(
     "hey|hi|hello|ok|okay|so|well|now|next|first|finally|also|then|and|,|sayso|robot|can you|could you|would you|"
     "will you|i want you|i need you|i would like you|you should|you can|go ahead and|try|let us|lets|to|after that"
 )
+_times = alt(say("twice").result(2), say("once").result(1) << unless(_condition), whole << say("times|more times"))
 opening = alt(
+    say("repeat") >> _times.map(_field("times")) << peek(pause >> verb),
     maybe("use|with|using|have|tell|ask|let") >> _agent << unless(say("is|are")),
     courtesy.result({}),
-    say("go|go and") >> peek(verb | say(NO_SKILL)).result({}),
+    say("go|go and") >> unless(place) >> peek(verb | say(NO_SKILL)).result({}),
 ).many()
-_times = alt(say("twice").result(2), say("once").result(1) << unless(_condition), whole << say("times|more times"))
 _afterthought = alt(
     say("with|using") >> _agent,
     _times.map(_field("times")),
     say("until") >> _condition.map(_field("until")),
-    say("for me|now|right now|right away|too|as well|again|first|thanks|thank you|robot|sayso|ok").result({}),
+    say("for me|now|right now|right away|too|as well|anywhere|again|first|thanks|thank you|robot|sayso|ok").result({}),
 )
 closing = (pause >> _afterthought).many()
 

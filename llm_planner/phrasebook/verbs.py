@@ -2,7 +2,7 @@
 
 VERBS = {
     "put": "put|place|set|lay|leave|move|transfer|shift|relocate|carry|load|stick|store|gather|collect|sort|put away",
-    "lower": "put down|set down|drop|release",
+    "lower": "put down|set down|drop|drop off|release|let go of",
     "return": "put back|return",
     "take": "take|pick up|pick|grab|grasp|lift|lift up|hold",
     "fetch": "bring|fetch|get|give|hand|pass|retrieve|serve|bring back|bring over|hand over",

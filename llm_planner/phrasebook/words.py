@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice, product
 from typing import Any
 
@@ -11,10 +11,15 @@ from parsy import Parser, Result, alt, fail, success, test_item
 
 COMMA = ","
 MAX_READINGS = 24
-_FILLERS = re.compile(r"\b(u+[hm]+|e+r+m*|a+h+|hm+|please|kindly|just|carefully|gently|slowly|quickly|you know)\b")
+_FILLERS = re.compile(
+    r"\b(u+[hm]+|e+r+m*|a+h+|hm+|please|kindly|just|carefully|gently|slowly|quickly|directly|you know|"
+    r"(?<!the )right(?= (behind|beside|next to|in front|on top)))\b"
+)
 _CONTRACTIONS = (
     (r"\bcan ?'?t\b|\bcannot\b", "can not"),
-    (r"\b(do|does|is|are|did)n'?t\b", r"\1 not"),
+    (r"\b(do|does|is|are|did|was|has|have|would|could|should)n'?t\b", r"\1 not"),
+    (r"\bwon't\b", "will not"),
+    (r"\b(the|my)\b[\s,]*(?:\1\b[\s,]*)*(?<=[\s,])", r"\1 "),
     (r"\b(what|where|there|that|it|here) ?'s\b", r"\1 is"),
     (r" ?'m\b", " am"),
     (r" ?'re\b", " are"),
@@ -72,19 +77,20 @@ class Phrases:
 class Vocabulary:
     """The words that come from the world and from memory."""
 
-    nouns: Iterable[str] = ()
-    robots: Mapping[str, str] = field(default_factory=dict)
-    routines: Iterable[str] = ()
+    nouns: frozenset[str] = frozenset()
+    robots: frozenset[tuple[str, str]] = frozenset()
+    """Each word for a robot, with its name."""
+    routines: frozenset[str] = frozenset()
 
 
 class Sentence(list[str]):
     """The words being parsed, with the vocabulary that `known` looks in."""
 
-    def __init__(self, text: str, vocabulary: Vocabulary) -> None:
-        super().__init__(split(text))
+    def __init__(self, words: Iterable[str], vocabulary: Vocabulary) -> None:
+        super().__init__(words)
         self.known = {
             "nouns": Phrases({noun: noun for noun in vocabulary.nouns}),
-            "robots": Phrases(vocabulary.robots),
+            "robots": Phrases(dict(vocabulary.robots)),
             "routines": Phrases({name: name for name in vocabulary.routines}),
         }
 

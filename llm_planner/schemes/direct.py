@@ -11,6 +11,7 @@ from llm_planner.schemes.base import (
     DATA_RULE,
     Situation,
     as_data,
+    examples,
     plan_request,
     scene_data,
     skill_calls,
@@ -18,7 +19,6 @@ from llm_planner.schemes.base import (
 )
 from sayso_core.names import fold
 from sayso_core.skill import Skill, skills_of
-from sayso_kinematics.resources import share_dir
 
 MAX_EMBEDDED_TOKENS = 400
 _NAME_PARAMETERS = {"object_name", "target", "target_position"}
@@ -63,10 +63,9 @@ def _schema(skills: Sequence[Skill]) -> dict[str, Any]:
 
 def _examples_and(situation: Situation) -> str:
     """The embedded model continues a list of examples, as it does in the default scheme."""
-    examples = (share_dir() / "resource" / "prompts" / "direct.txt").read_text().rstrip()
     things = [fold(thing.name) + f" ({fold(thing.at)})" * (not thing.fixed) for thing in situation.things]
     names = ", ".join([*things, *map(fold, situation.world.rooms)])
-    return f"{examples}\n\nHere: {names}\nSaid: {situation.one_line}\nPlan:"
+    return f"{examples('direct')}Here: {names}\nSaid: {situation.one_line}\nPlan:"
 
 
 def _grammar(skills: Sequence[Skill], names: Sequence[str]) -> str:

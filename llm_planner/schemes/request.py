@@ -62,7 +62,7 @@ def schema() -> dict[str, Any]:
 def _portable(node: Any) -> Any:
     if not isinstance(node, dict):
         return [_portable(item) for item in node] if isinstance(node, list) else node
-    dropped = ("title", "discriminator", "default")
+    dropped = ("title", "discriminator", "default", "minItems")  # Gemini allows recursion only where a list can end it.
     plain = {key.replace("oneOf", "anyOf"): _portable(value) for key, value in node.items() if key not in dropped}
     if tags := [tag for tag in ("type", "do") if tag in plain.get("properties", ())]:
         plain["required"] = list(dict.fromkeys([*tags, *plain.get("required", ())]))

@@ -118,6 +118,8 @@ def test_a_passing_trouble_is_got_over(talk, model, trouble):
         (404, "no such model", "knows no model 'scripted'", 1),
         (429, '{"error": {"code": "insufficient_quota"}}', "quota is spent", 1),
         (429, "slow down", "limiting the rate", 3),
+        (429, "You exceeded your current quota: GenerateRequestsPerMinutePerProject", "limiting the rate", 3),
+        (429, "You exceeded your current quota: GenerateRequestsPerDayPerProject", "quota is spent", 1),
         (500, "oops", "status 500", 3),
         (400, f"I dislike {KEY}", "I dislike [key]", 1),
     ],
@@ -147,6 +149,13 @@ def test_parameters_that_a_server_rejects_are_withdrawn(talk, model):
     model.replies = [*((400, complaint) for complaint in complaints), put()]
     assert talk(trust_model=True, **model.settings).say(WORDY).outcome == "done"
     assert set(model.requests[-1]) == {"model", "messages", "max_completion_tokens"}
+
+
+def test_a_server_with_a_small_context_is_left_to_choose_the_length_of_the_reply(talk, model):
+    too_large = (400, "'max_tokens' or 'max_completion_tokens' is too large: 8000")
+    model.replies = [too_large, too_large, (400, "ref loops are only supported if they are optional"), put()]
+    assert talk(trust_model=True, **model.settings).say(WORDY).outcome == "done"
+    assert set(model.requests[-1]) == {"model", "messages", "temperature"}
 
 
 def test_one_providers_key_is_not_sent_to_another(monkeypatch, model):

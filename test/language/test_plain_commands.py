@@ -31,6 +31,10 @@ ON_THE_TABLE = {
     "put the red and blue blocks in their matching bowls": {RED: "red_bowl", BLUE: "blue_bowl"},
     "um, could you put the red cube, no, the blue one on the plate please": {BLUE: "plate"},
     "put the green cube in the red bowl, sorry, on the plate": {GREEN: "plate"},
+    "put the, uh, the lemon directly on the plate": {"lemon": "plate"},
+    "move the block on the right side of the plate onto the plate": {BLUE: "plate"},
+    "if the lemon isn't on the plate, put it there": {"lemon": "plate"},
+    "pick up the red cube, then put the cube on the plate": {RED: "plate"},
     "pick up the lemon and put it on the plate": {"lemon": "plate"},
     "if the plate is empty, put the lemon on it, otherwise put it in the blue bowl": {"lemon": "plate"},
     "if there is a cube on the plate, put the lemon in the blue bowl, otherwise put the red cube on the plate": {
@@ -48,6 +52,8 @@ IN_THE_FLAT = {
     "carry the mug on the sofa to the pantry table": {"mug_1": "table_2"},
     "put the mug from the pantry onto the table in the den": {"mug_2": "table_1"},
     "go to the pantry get the mug and bring it here": {"mug_2": "user"},
+    "go close to the sofa": {},
+    "bring the glove over here": {"glove": "user"},
     "bring back my glove": {"glove": "user"},
     "In the pantry, pick up the mug and give it to me": {"mug_2": "user"},
     "throw both mugs away": {"mug_1": "trash_can", "mug_2": "trash_can"},
@@ -86,6 +92,7 @@ def test_a_place_on_the_table_is_reached(talk, text, goal):
     [
         "put two cubes on the plate",
         "put a cube on the plate twice",
+        "repeat two times: put a cube on the plate",
         "put a cube on the plate until there are 2 cubes on the plate",
     ],
 )
@@ -131,6 +138,7 @@ def test_the_chosen_arm_is_used_or_the_command_is_refused(talk):
         ("flat", "go to the pantry and wash the mug", "no skill"),
         ("flat", "throw the pear at me", "hurt"),
         ("flat", "drop the mug from the sofa on me", "hurt"),
+        ("flat", "drop the pear on my foot", "hurt"),
         ("flat", "push the glove into me", "hurt"),
         ("flat", "carry me to the pantry", "people"),
         ("flat", "bring me the wine can", "don't see"),
@@ -151,6 +159,8 @@ def test_nothing_moves(talk, world, text, words):
         ("table", "put the red cube in the lemon on the plate", "put the red cube and the lemon on the plate"),
         ("table", "how might you put the lemon on the plate", "put the lemon on the plate"),
         ("flat", "put a pair of mugs on the den table", "put 2 mugs on the table in the den"),
+        ("flat", "put the pear on the left side of the sofa", "put the pear on the sofa"),
+        ("flat", "bring me the mug next to the glove", "bring the mug from the sofa to you"),
         ("flat", "bring me the woolly glove", "bring the glove to you"),
         ("flat", "bring me the pear from the sofa", "bring the pear to you"),
     ],
@@ -211,6 +221,29 @@ def test_everything_leaves_out_the_dishes_that_the_arms_cannot_lift(talk):
 def test_clearing_the_arms_own_table_is_not_called_done(talk, text):
     outcome = talk("table").say(text)
     assert (outcome.outcome, outcome.plan) == ("refused", [])
+
+
+def test_calling_the_lift_opens_its_door_and_names_nothing(talk):
+    talking = talk("elevator")
+    assert talking.say("call the lift").outcome == "done"
+    assert talking.robots.world.objects["door_1"].state == "open"
+    assert parse("call the lift and go to the third floor", Vocabulary())[0].type == "task"
+
+
+@pytest.mark.parametrize(
+    ("kinds", "text", "question"),
+    [
+        ({"nail_scissors": "nail scissors", "paper_scissors": "paper scissors"}, "pick up the scissors", "Which do"),
+        ({"pen_1": "pen", "pen_2": "pen"}, "pick up the pen", "Shall I pick up the pen 1?"),
+    ],
+)
+def test_which_is_asked_only_where_an_answer_could_tell_things_apart(talk, kinds, text, question):
+    objects = {"desk": {"kind": "desk", "at": "den", "fixed": True}}
+    objects |= {name: {"kind": kind, "at": "desk"} for name, kind in kinds.items()}
+    world = build_scene(
+        {"robots": {"helper": {"kind": "carrier", "at": "den"}}, "rooms": {"den": {}}, "objects": objects}
+    )
+    assert talk(world).say(text).said[0].startswith(question)
 
 
 def test_one_gripper_can_be_named(talk):
