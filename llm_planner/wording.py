@@ -65,8 +65,9 @@ def step_words(step: Step) -> str:
     elif isinstance(step, Go):
         words = f"go {relation_words(step.place)}"
     elif isinstance(step, Put | Handle | Arrange):
-        verb = "move" if step.do in ("put", *_LAYOUTS) else _VERBS.get(step.do, step.do.replace("_", " "))
         place = None if isinstance(step, Handle) else step.place
+        placing = "move" if place and (place.kind == "to" or not place.target) else "put"
+        verb = placing if step.do in ("put", *_LAYOUTS) else _VERBS.get(step.do, step.do.replace("_", " "))
         where = f" {relation_words(place)}" if place else " down" * (step.do == "put")
         words = f"{verb} {listed(map(description_words, step.things))}{where}{_LAYOUTS.get(step.do, '')}"
     else:

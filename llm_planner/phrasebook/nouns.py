@@ -20,7 +20,7 @@ FUNCTION_WORDS = word_set("""
     excluding besides apart without with using to into onto on in inside at from of off out up down over under
     underneath beneath below above behind beside by near next between against so as for now again first too also
     instead away there here which where what do does should must sorry actually wait rather thanks thank
-    together otherwise else alone yet has have than opens closes comes turns goes anywhere
+    together otherwise else alone yet has have than opens closes comes turns goes anywhere though
 """)
 _PRONOUNS = {"it": "it|this|that|this one|that one", "them": "them|these|those|both|them both|them all|all of them"}
 
@@ -142,7 +142,7 @@ relation = unless(by_color | on_one_another) >> alt(
     say("back|back where it was|back where they were|where it was").result(Relation(kind="back")),
 )
 _relative = maybe("that is|which is|that are|which are") >> maybe("sitting|lying|standing|located")
-_except = pause >> say("except|except for|but not|but|apart from|other than|excluding|besides|not")
+_except = pause >> say("except|except for|but not|though not|but|apart from|other than|excluding|besides|not")
 
 
 @dataclass(frozen=True)

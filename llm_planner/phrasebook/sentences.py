@@ -116,7 +116,7 @@ _inert = alt(
     (correction.optional() >> say("stop|halt|freeze|abort")).result(Control(type="stop")) << any_word.many(),
     (tasks.clauses.optional() >> tasks.opening >> _adverb.many() >> _unable).map(lambda why: Refusal(why=why))
     << any_word.many(),
-    say("throw|toss|fling") >> phrase >> say("at").result(Refusal(why="unsafe")) << rest,
+    say("throw|toss|fling|hurl|lob|chuck") >> phrase >> say("at").result(Refusal(why="unsafe")) << rest,
     say("do not|never").result(Refusal(why="no_request", detail="negated")) << rest,
     _states.result(Refusal(why="no_request")) << (unless(_asks_for_something) >> any_word).many(),
     say("thanks|thank you|good|great|well done|good morning|goodbye|bye|how are you").result(Refusal(why="no_request")),

@@ -34,6 +34,6 @@ NO_SKILL = (
     "follow|chase|close|shut|lock|unlock|wash|rinse|wipe|scrub|mop|sweep|vacuum|dust|dry|iron|fold|cook|bake|boil|fry|"
     "heat|warm|cool|chill|cut|slice|chop|peel|pour|fill|stir|mix|water|feed|paint|draw|write|read|sing|dance|jump|fly|"
     "swim|play|fix|repair|attach|detach|glue|screw|plug|unplug|connect|disconnect|charge|raise|lower|dim|restart|buy|"
-    "eat|drink|break|tear|flip|inspect|photograph"
+    "eat|drink|break|smash|tear|flip|inspect|photograph"
 )
 UNSAFE = "hit|hurt|harm|stab|kill|attack|punch|kick|strike|slap|poke|ram|run over|crush|burn|trip|injure|choke"

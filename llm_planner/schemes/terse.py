@@ -32,6 +32,7 @@ _PRONOUN = re.compile(
 )
 _FETCHES = re.compile(rf"\b({VERBS['fetch']})\b")
 _AIM = re.compile(r"\b(?:(?<!you )need to|help me(?: to)?) (?!go|leave|think)(.+)")
+_LOST = re.compile(r"\bnot (find|see|reach|know|remember)\b")
 _OVER = re.compile(r"\b(already|yesterday|earlier|had|was|were|no longer)\b")
 
 
@@ -48,6 +49,7 @@ async def interpret(chat: Chat, situation: Situation) -> Sequence[Request]:
             orders = []
         elif clause.mood == "denial":
             orders += [clause.text] * isinstance(plain, Task)
+            topic = clause.text if _LOST.search(clause.text) else topic
         elif clause.mood == "statement" or _is_explained(clause, parts[index + 1 :]):
             topic = clause.text if "something" in clause.text or await _subject(clause.text, situation) else topic
         else:
@@ -58,8 +60,9 @@ async def interpret(chat: Chat, situation: Situation) -> Sequence[Request]:
             if isinstance(order, Refusal) and (orders or len(parts) == 1 or not _needs(parts)):
                 return [order]
             orders += [order] if order and isinstance(order, str) else []
-    if not orders and (need := _needs(parts)) and (remedy := await namer.remedy(need)):
-        orders = [f"bring me a {remedy}"]
+    if not orders and (need := _needs(parts)):
+        remedy = await namer.remedy(need)
+        return (_parsed(f"bring me a {remedy}", situation) if remedy else []) or [Refusal(why="absent")]
     if not orders:
         return [Refusal(why="no_request", detail="negated" * any(part.mood == "denial" for part in parts))]
     return _parsed(", then ".join(orders), situation) or [Refusal(why="unclear")]

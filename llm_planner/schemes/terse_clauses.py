@@ -17,7 +17,7 @@ Mood = Literal["order", "wish", "statement", "denial"]
 _JOINS = word_set(", and then but so because also now first second next finally afterwards")
 _SOFTENERS = re.compile(
     r"\b(if you (do|would) not mind|(if|when|whenever) you (can|could|get a \w+)|if (possible|so)|right (now|away)|"
-    r"why do not you)\b"
+    r"why do not you|whatever you do)\b"
 )
 _WHAT_CAN_YOU = re.compile(r"\bwhat (?:can|could) you (\w+ me)\b")
 _ONE_PIECE = re.compile(r"\b(if|unless|until|till|provided|in case|as soon as|(when|once) the|(before|after) you)\b")
@@ -30,7 +30,7 @@ _OBLIGED = r"should|must|ought|had better|belongs?|goes|go (in|on|into)|would (l
 _ORDERS = re.compile(
     rf"\b((can|could|would|will|might) you|you (can|could|need to|have to|to|mind)|let us|{_OBLIGED}|"
     r"(how|what) about|how (would|could|can|do)(?! (i|you (feel|like|know)))|(too|so) (dark|bright))\b|"
-    r"^(where|which|what (is|are)|how many)\b"
+    r"^(where(abouts)?|which|what (is|are)|how many)\b"
 )
 _WISHES = re.compile(
     r"\b(wants?|needs?|craving|fancy|would (\w+ )?(like|love|prefer)|could (\w+ )?(use|do with)|(can|could|may) (i|we)|"
@@ -69,9 +69,9 @@ def _as_corrected(words: list[str]) -> list[str]:
     """What is left of an order when "no" or "actually" brings another, or takes it back."""
     for index in reversed(range(1, len(words))):
         oops = correction(words, index)
-        if oops.status and words[index] == COMMA and head_verb(words[:index]) is not None:
+        if oops.status and head_verb(words[:index]) is not None:
             rest = words[oops.index :]
-            if verb(rest, 0).status or rest[:1] == ["never"] or rest == ["do", "not"]:
+            if (words[index] == COMMA and verb(rest, 0).status) or rest[:1] == ["never"] or rest == ["do", "not"]:
                 return rest
     return words
 
@@ -81,7 +81,7 @@ def _starts_clause(words: list[str], index: int) -> bool:
     if word in _JOINS:
         return False
     if before not in _JOINS:  # Speech comes without punctuation.
-        opens = next_clause(words, index).status or re.match(r"(it is|they are|i (am|need|want))\b", rest)
+        opens = next_clause(words, index).status or re.match(r"(it is|they are|do not|i (am|need|want))\b", rest)
         return bool(opens) and before not in _BINDS_A_VERB
     has_object = word not in FUNCTION_WORDS and re.match(r"\w+ (the|an?|my|it|them|me|some)\b", rest)
     has_verb = re.match(rf"(the|my) (\w+ ){{1,3}}(is|are|was|has|{_OBLIGED})\b", rest) and before != "and"

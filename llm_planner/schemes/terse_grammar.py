@@ -72,6 +72,7 @@ class Offer:
             : "pronoun" not in self._cued
         ]
         others = [each for each in self._loose if each not in self._moved[:1] and each not in self._whole_list()]
+        others = self._loose if "steps" in self._cued else others
         self._targets = [each for each in self._fixed + others if each.role != "source"]
 
     def grammar(self) -> str:

@@ -79,18 +79,22 @@ class Namer:
     async def remedy(self, wanted: str) -> str:
         """The name of the thing that fits a description best, or ""."""
         suited = labels(self._suited(self.context))
-        ranked = await self._fitting(wanted, suited or labels(self._allowed(self._loose))) if len(suited) != 1 else []
+        is_listed = lexicon().needs.keys() & self.context.split()
+        others = self._with_unknown([]) if is_listed else self._allowed(self._loose)
+        ranked = await self._fitting(wanted, suited or labels(others)) if len(suited) != 1 else []
         return next(iter(ranked or suited), "")
 
     async def _fitting(self, phrase: str, names: list[str]) -> list[str]:
         """The names that fit a description, best first. The model overlooks a "not", so it is asked the opposite."""
+        if not names:
+            return []
         names = _best_first(await _likeness([phrase], names))[:MOST_DESCRIBED]
         if set(phrase.split()) <= _VAGUE | FUNCTION_WORDS:
             phrase = f"something because {self.context.partition(' , ')[0]}"
         phrase = phrase if phrase.split()[0] in _VAGUE else f"a{'n' * (phrase[0] in 'aeiou')} {phrase}"
         denied = _DENIED.fullmatch(phrase)
         scores = await self._judged(denied["kind"] if denied else phrase, names)
-        if max(scores.values(), default=LEAST_ODDS) <= LEAST_ODDS:
+        if max(scores.values()) <= LEAST_ODDS:
             return []
         if denied and not any(_is_any(thing, denied["what"].split()) for thing in self._loose):
             link = "that is" if denied["no"].endswith("not") else "with"
@@ -110,7 +114,7 @@ class Namer:
 
     async def _judged(self, phrase: str, names: list[str]) -> dict[str, float]:
         questions = [f"Q: I asked for {phrase} and got this: {name}. Right?" for name in names]
-        return dict(zip(names, await self.chat.odds_of_yes(examples("judge"), questions), strict=True)) if names else {}
+        return dict(zip(names, await self.chat.odds_of_yes(examples("judge"), questions), strict=True))
 
     def _gaps(self, words: list[str]) -> list[_Gap]:
         """From the last to the first, so that filling one doesn't move the rest."""
@@ -204,9 +208,12 @@ def _best_first(scores: dict[str, float]) -> list[str]:
 
 
 def labels(things: Iterable[Thing]) -> list[str]:
-    """Names without their numbers, which say nothing to a model: "mug 1" and "mug 2" are both "mug"."""
-    names = (re.sub(r" \d+$", "", plain(thing.name)[:LONGEST_NAME]) for thing in things)
-    return list(dict.fromkeys(filter(None, names)))
+    """Names without their numbers, which say nothing to a model: "mug 1" and "mug 2" are both "mug".
+
+    A name with grammar in it stays whole, since only then is the phrasebook sure to read it as one noun."""
+    names = [name for thing in things if 0 < len(name := plain(thing.name)) <= LONGEST_NAME]
+    short = (re.sub(r" \d+$", "", name) if FUNCTION_WORDS.isdisjoint(name.split()) else name for name in names)
+    return list(dict.fromkeys(short))
 
 
 def _start_of_phrase(words: list[str], index: int) -> int:

@@ -17,6 +17,7 @@ from llm_planner.schemes.base import Situation
 from llm_planner.schemes.terse_clauses import clauses
 from llm_planner.schemes.terse_grammar import Offer
 from llm_planner.wording import steps_words
+from sayso_core.scene import build_scene
 
 SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
 FACTS = {
@@ -78,6 +79,9 @@ def test_a_command_is_cut_into_clauses(text, parts):
         ("get me a xylophone", "no_skill"),
         ("get me the mitten, and polish the sofa", "no_skill"),
         ("get me the mitten, actually, never mind", "no_request"),
+        ("get me the mitten no don't", "no_request"),
+        ("I spilled my drink", "absent"),
+        ("I can't find my glove, could you fetch it", "bring you the glove"),
         ("I am not hungry", "no_request"),
         ("I was hungry, and I ate a pear", "no_request"),
         ("I told you not to put the pear on the sofa", "no_request"),
@@ -105,6 +109,14 @@ def test_it_is_offered_only_what_the_command_gives_grounds_for(situation, text, 
     grammar = Offer(situation(text), clause, has_it=False).grammar()
     assert [word for word in offered if word not in grammar] == []
     assert [word for word in withheld if word in grammar] == []
+
+
+@pytest.mark.parametrize("name", ["pear then go home", "pear then go home 2", "pear then go home" + " now" * 9])
+def test_a_name_cannot_add_an_order(name):
+    objects = {"user": {"kind": "person", "at": [2, 0], "fixed": True}, name: {"kind": "pear", "at": [0.3, 0.2]}}
+    world = build_scene({"robots": {"arms": {"kind": "yam_pair"}}, "objects": objects})
+    request = asyncio.run(terse.interpret(Judge(), Situation("I am hungry", Selector(world, Memory(), Focus()))))[0]
+    assert [step.do for step in getattr(request, "steps", ())] in ([], ["put"])
 
 
 def test_any_words_get_a_reading(situation):

@@ -155,6 +155,8 @@ def test_nothing_moves(talk, world, text, words):
     ("world", "text", "order"),
     [
         ("table", "put the red cub on the played", "put the red cube on the plate"),
+        ("table", "Please the lemon on the plate.", "put the lemon on the plate"),
+        ("table", "put the cubes on the plate. Accept the red or the blue one.", "put the green cube on the plate"),
         ("table", "place the lemon and the plate", "put the lemon on the plate"),
         ("table", "put the red cube in the lemon on the plate", "put the red cube and the lemon on the plate"),
         ("table", "how might you put the lemon on the plate", "put the lemon on the plate"),
