@@ -43,7 +43,7 @@ answers:                    # when a reply to Sayso's question needs no wake wor
   max_level_db: 10.0        # and in loudness
 
 spotter:                # listens for the word "stop" alone, even through noise and other voices
-  threshold: 0.5        # lower catches more stops, and makes more false ones; 1 turns it off
+  threshold: 0.7        # lower catches more stops, and makes more false ones; 1 turns it off
   step_s: 0.16          # how often it looks, while anyone is speaking
 
 speech:

@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from statistics import geometric_mean
 from typing import Protocol, Self
 
 import numpy as np
@@ -17,7 +16,8 @@ FULL_WINDOW_S = 30.0
 MAX_PROMPT_TOKENS = 200
 MAX_TOKENS_PER_S = 8
 RIVALS = 5  # the likeliest tokens at each step, among which other spellings of the chosen one are looked for
-# Some music gets through the gate. Whisper then suspects that it isn't speech, and its words are guesses.
+# Some music gets through the gate. Whisper then suspects that it isn't speech, guesses a word, and goes on
+# from there with confidence, often by copying its prompt.
 NO_SPEECH = 0.3
 GUESSWORK = 0.3
 
@@ -43,7 +43,7 @@ class Decoded:
                 rivals = {token, *map(int, np.argpartition(odds, -RIVALS)[-RIVALS:])}
                 same = [rival for rival in rivals if words_of(spell([rival])) in (piece, [])]
                 pieces.append((spell([token]), float(odds[same].sum() / odds.sum())))
-        if pieces and no_speech > NO_SPEECH and geometric_mean(max(p, 1e-9) for _, p in pieces) < GUESSWORK:
+        if no_speech > NO_SPEECH and any(probability < GUESSWORK for _, probability in pieces):
             return cls("", ())
         return cls(spell(tokens).strip(), tuple(pieces))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from sayso_core.errors import BadInput
 from sayso_voice.audio import RATE_HZ, Audio, join, seconds
-from sayso_voice.decoding import Backend, repeats_itself
+from sayso_voice.decoding import Backend, Decoded, repeats_itself
 from sayso_voice.gate import FRAME, phrases_in
 from sayso_voice.settings import VoiceSettings
 from sayso_voice.words import words_of
@@ -16,7 +16,10 @@ PIECE_S = (18.0, 27.0)  # long speech is cut at its quietest moment in this rang
 QUIET_SAMPLES = 4 * FRAME  # longer than the hush inside a word
 MAX_NAME_CHARACTERS = 40
 # Shows Whisper what commands sound like. It leans towards whatever it is shown, so this asks for nothing in particular.
-STYLE = "{0}, could you take this one and that one, and place them in the box? {0}, move it onto the shelf."
+STYLE = (
+    "{0}, put it in the box. {0}, please take this one and that one. {0}, place them on the shelf, except the last. "
+    "{0}, could you put it back?"
+)
 
 
 @dataclass(frozen=True)
@@ -41,10 +44,17 @@ class Recognizer:
     def speech(self, audio: Audio, names: Sequence[str] = ()) -> Transcript:
         """`audio` must have passed the gate."""
         prompt = self.prompt(names)
-        parts = [part for piece in _pieces(audio) if (part := self._backend.decode(piece, prompt)).pieces]
-        least = min((probability for part in parts for _, probability in part.pieces), default=1.0)
-        sure = least >= self._settings.hearing.sure_probability and not any(repeats_itself(p.text) for p in parts)
-        return Transcript(" ".join(part.text for part in parts), sure)
+        parts = [self._backend.decode(piece, prompt) for piece in _pieces(audio)]
+        text = " ".join(part.text for part in parts if part.pieces)
+        sure = all(map(self._is_sure, parts))
+        if not sure and set(words_of(text)) <= set(words_of(STYLE.format(self._settings.wake_word))):
+            return Transcript()  # given no words to hear, Whisper copies its prompt
+        return Transcript(text, sure)
+
+    def _is_sure(self, part: Decoded) -> bool:
+        """A part with no words may be a lost part of the sentence."""
+        least = min((probability for _, probability in part.pieces), default=0.0)
+        return least >= self._settings.hearing.sure_probability and not repeats_itself(part.text)
 
     def prompt(self, names: Sequence[str]) -> str:
         """Text for Whisper to take as what was said just before, so that it expects these words."""

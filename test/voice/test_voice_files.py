@@ -1,5 +1,7 @@
 """Recordings, through the real gate and the real Whisper."""
 
+from types import SimpleNamespace
+
 import av
 import numpy as np
 import pytest
@@ -10,8 +12,9 @@ from sayso_tools import cli
 from sayso_tools.bench import sounds
 from sayso_voice import convert, models
 from sayso_voice.audio import RATE_HZ, Resampler, join, read_audio, resample, seconds, silence, write_flac
+from sayso_voice.decoding import Decoded
 from sayso_voice.files import hear_file, shared_recognizer
-from sayso_voice.recognizer import Transcript
+from sayso_voice.recognizer import Recognizer, Transcript
 from sayso_voice.settings import voice_settings
 from sayso_voice.synthesis import synthesise
 from sayso_voice.words import words_of
@@ -63,6 +66,19 @@ def test_openai_whisper_hears_the_same():
 def test_nothing_is_heard_where_nobody_speaks(tmp_path, sound):
     write_flac(tmp_path / "room.flac", sound(10, np.random.default_rng(0)))
     assert hear_file(tmp_path / "room.flac", ["red_cube", "plate"]).text == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "probability", "heard"),
+    [
+        ("Sayso, put it back.", 0.35, Transcript()),
+        ("Sayso, put it back.", 0.9, Transcript("Sayso, put it back.")),
+        ("Sayso, fetch the pear.", 0.35, Transcript("Sayso, fetch the pear.", sure=False)),
+    ],
+)
+def test_a_doubtful_copy_of_the_prompt_was_never_said(text, probability, heard):
+    backend = SimpleNamespace(decode=lambda *_: Decoded(text, ((text, probability),)))
+    assert Recognizer(voice_settings(), backend).speech(silence(1)) == heard
 
 
 def test_long_speech_is_heard_to_its_end():
