@@ -38,8 +38,8 @@ ADJOINING_SHARE = 0.15
 SLENDEREST, SAME_HEIGHT = 0.9, 0.25
 """As shares of a kind's usual size."""
 MAX_JOINS = 8
-JOINT_M = 0.05
-"""Parts of one thing may seem this far apart, where what joins them is hidden."""
+JOINT_M, HIDDEN_JOINT_M = 0.03, 0.085
+"""Parts of one thing may seem this far apart: in plain view, and where what joins them is hidden."""
 LEAST_NAMED_M = 0.03
 LEAST_NAMED_PART = 80
 """Pixels, at half the camera's resolution."""
@@ -91,7 +91,7 @@ class Detector:
         if _coincide(first.thing, second.thing):
             return self._detect(first.group + second.group, self._world)
         firm = [each.label for each in (first, second) if each.label.convincing and each.label.particular]
-        if len(self._labels) >= MAX_LABELS or len(firm) > 1 or gap_is_at_least(first.thing, second.thing, JOINT_M):
+        if len(self._labels) >= MAX_LABELS or len(firm) > 1 or not _may_be_joined(first, second):
             return None
         box = measure(self._world, first.group + second.group, "box")
         if not self._namer.suits_a_kind(box.size, GOOD_MISFIT if firm else 2 * GOOD_MISFIT):
@@ -223,6 +223,17 @@ def _is_upright(kind: str, box: Thing) -> bool:
     """Whether its height is nearer to that of its kind than to its kind's width."""
     width, _, height = kind_of(kind, fixed=False).size
     return abs(box.size[2] - height) <= abs(box.size[2] - width) + 2 * SINK_M
+
+
+def _may_be_joined(first: Detection, second: Detection) -> bool:
+    """Whether they nearly touch, or the camera can't see through the short space between them."""
+    if not gap_is_at_least(first.thing, second.thing, JOINT_M):
+        return True
+    if gap_is_at_least(first.thing, second.thing, HIDDEN_JOINT_M):
+        return False
+    frame, middle = first.group[0].cloud.frame, np.mean([first.thing.position, second.thing.position], axis=0)
+    column, row, depth = frame.view.to_pixels(middle)
+    return bool(ndimage.map_coordinates(frame.depth, [[row], [column]], order=0)[0] < depth + SINK_M)
 
 
 def _coincide(first: Thing, second: Thing) -> bool:

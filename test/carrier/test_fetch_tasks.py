@@ -1,9 +1,15 @@
+import asyncio
 import random
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
+from llm_planner.planner import Planner
+from llm_planner.ports import Command, Rehearsal, Settings
 from sayso_core.placing import overlapping
+from sayso_core.searching import looked_over
+from sayso_perception.fusion import first_world
 from sayso_sim.shapes import drawings
 from sayso_tools.bench.homes.furnishing import KINDS
 from sayso_tools.bench.homes.judging import Judge
@@ -49,3 +55,27 @@ def test_the_judge_names_the_first_subtask_that_failed():
     wrong = Judge(task)
     wrong.note_choice(scene, other.name)
     assert wrong.failure(delivered)[0] == "grounding"
+
+
+class PerfectSight(Rehearsal):
+    """Learns of a thing once its furniture has been looked over."""
+
+    def __init__(self, scene):
+        super().__init__(first_world(scene, cameras=True))
+        self.unseen = [thing for thing in scene.objects.values() if not thing.fixed]
+
+    async def run(self, steps, on_status):
+        status = await super().run(steps, on_status)
+        found = [thing for thing in self.unseen if looked_over(self.world, thing.at)]
+        self.world = self.world.with_thing(*(thing for thing in found if thing.name not in self.world.objects))
+        return status
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_an_instruction_is_unambiguous_to_a_robot_that_must_first_look(seed):
+    task = task_of(seed, relational=seed % 2 == 1)
+    robots = PerfectSight(task.scene)
+    with closing(Planner(robots, Settings(model="none"), lambda _: None, None)) as planner:
+        outcome = asyncio.run(planner.handle(Command(task.text, accept_read_back=True)))
+    taken = [step.params["object_name"] for step in outcome.plan if step.action == "pick_up_object"]
+    assert (outcome.outcome, taken[-1:]) == ("done", [task.target]), (task.text, outcome.said)

@@ -190,3 +190,10 @@ def test_a_thing_that_the_robot_masks_out_is_not_gone():
     nothing = cloud.where(np.zeros(len(cloud.points), bool))
     assert not is_gone(scene.objects["a"], nothing)
     assert is_gone(replace(scene.objects["a"], position=(0.8, 0.2, 0.62)), cloud)
+
+
+@needs_siglip
+def test_two_balls_with_nothing_between_them_are_not_a_dumbbell(namer):
+    scene, frame = view({"a": thing("ball", "red", 0.8, 0.05), "b": thing("ball", "red", 0.8, -0.05)})
+    seen = Sight(namer).observe(first_world(scene, cameras=True), [frame])
+    assert [each.kind for each in seen.objects] == ["ball", "ball"]
