@@ -74,6 +74,8 @@ def strange_nouns(words: list[str], found: list[Mention]) -> list[tuple[range, s
         noun = " ".join(phrase)
         if (
             phrase
+            and phrase[0] not in NUMBERS
+            and not phrase[0].isdigit()
             and mentioned.isdisjoint(range(start, start + len(phrase)))
             and not (names_nothing(noun) or phrase[0].endswith("thing") or phrase[-1] == "of")
         ):

@@ -17,6 +17,7 @@ from sayso_core.world import Thing, World
 from sayso_kinematics import planar
 
 _WITHIN = ("on", "in", "to", "into", "from", "of")
+_DIRECTION_WORDS = ("left", "right", "close", "near", "far", "back", "front")
 _SUPERLATIVES = {"to": {"closest", "nearest"}, "next_to": {"closest", "nearest"}, "from": {"farthest", "furthest"}}
 
 
@@ -189,6 +190,8 @@ class Selector:
             kinds = {self.everything[name].kind for name in self.focus.things if name in self.everything}
             alike = [thing for thing in pool if thing.kind in kinds and fit(noun, thing).grade >= Grade.KIND]
             pool = alike if alike and noun.endswith(("one", "ones")) else pool
+        if among is None and movable and noun in _DIRECTION_WORDS and not self._is_label((noun,)):
+            self._doubt(description)  # "Move right to the door" may name no thing at all.
         fits = best_fits(self.world, noun, pool, movable=movable)
         if not fits:
             raise Absent(description)

@@ -127,7 +127,9 @@ command = alt(
     ),
     seq(say(VERBS["swap"]) >> chains, say("with|for") >> chains).combine(lambda a, b: _each(a + b, Handle, do="swap")),
     unless(say("take the lift|take the elevator"))
-    >> some(seq(say("|".join(_MEANINGS)), _out_of, chains, _ending.optional()).combine(_transitive)),
+    >> some(
+        seq(say("|".join(_MEANINGS)) << unless(relation), _out_of, chains, _ending.optional()).combine(_transitive)
+    ),
     seq(_climbing, _travel >> _stops, _further).combine(
         lambda up, first, more: combinations([Go(place=each, climb=bool(up)) for each in leg] for leg in [first, *more])
     ),

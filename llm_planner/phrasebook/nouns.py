@@ -119,7 +119,7 @@ preposition = table({
     "of": "of",
     "under": "under|underneath|beneath|below|to the bottom of",
     "above": "above|over",
-    "next_to": "next to|beside|by|near|close to|against|alongside|near to",
+    "next_to": "next to|beside|by|near|close to|closer to|against|alongside|near to",
     "left_of": "left of|to the left of|on the left of|to the left side of|at the left of",
     "right_of": "right of|to the right of|on the right of|to the right side of|at the right of",
     "in_front_of": "in front of|to the front of",

@@ -53,6 +53,8 @@ IN_THE_FLAT = {
     "put the mug from the pantry onto the table in the den": {"mug_2": "table_1"},
     "go to the pantry get the mug and bring it here": {"mug_2": "user"},
     "go close to the sofa": {},
+    "get close to the sofa": {},
+    "move back to the sofa": {},
     "bring the glove over here": {"glove": "user"},
     "bring back my glove": {"glove": "user"},
     "In the pantry, pick up the mug and give it to me": {"mug_2": "user"},
@@ -246,6 +248,10 @@ def test_which_is_asked_only_where_an_answer_could_tell_things_apart(talk, kinds
         {"robots": {"helper": {"kind": "carrier", "at": "den"}}, "rooms": {"den": {}}, "objects": objects}
     )
     assert talk(world).say(text).said[0].startswith(question)
+
+
+def test_a_direction_is_not_taken_for_a_thing_unasked(talk):
+    assert talk("flat").say("move right to the sofa").plan == []
 
 
 def test_one_gripper_can_be_named(talk):
