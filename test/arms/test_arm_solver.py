@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from llm_planner.solver.arms.draft import Draft
 from llm_planner.task import plan_for
 from sayso_core.checker import check, resolve
 from sayso_core.errors import Infeasible, PlanError
@@ -193,3 +194,19 @@ def test_steps_that_may_run_together_keep_apart_and_nothing_ends_up_overlapping(
             world, sweeps = resolution.after, [*sweeps, sweep]
     assert solved >= 25
     assert overlapped > 50
+
+
+def test_arms_that_were_left_close_together_can_both_withdraw(table):
+    rng, start, close = random.Random(0), table(), 0
+    for _ in range(300):
+        x, y, heading = rng.uniform(0.2, 0.36), rng.uniform(-0.04, 0.04), rng.uniform(0.2, math.pi - 0.2)
+        gap = rng.uniform(0.17, 0.2)
+        points = {"left": [x, y, 0.14], "right": [x - gap * math.cos(heading), y - gap * math.sin(heading), 0.14]}
+        try:
+            world = check(start, [Step("move_to_point", {"target": points[arm], "arm": arm}) for arm in SIDES]).after
+        except PlanError:
+            continue
+        close += 1
+        draft = Draft(world, "arms").park("left").park("right")
+        assert all(draft.station(side).parked(check(world, draft.scheduled()).after) for side in SIDES)
+    assert close >= 50

@@ -60,10 +60,11 @@ class Draft:
         step = Step("place_object", params | {"arm": side} | ({"offset": list(offset)} if offset else {}))
         return self._with(side, step, lambda world, station: handling.placing(world, station, target, offset))
 
-    def park(self, side: str) -> "Draft":
+    def park(self, side: str, waiting: tuple[str, ...] = ()) -> "Draft":
+        """`waiting` are the arms whose own moves wait for this one."""
         if self.station(side).parked(self.world):
             return self
-        return self._with(side, Step("go_home", {"arm": side}), handling.homing)
+        return self._with(side, Step("go_home", {"arm": side}), handling.homing, waiting)
 
     def scheduled(self) -> list[Step]:
         """The steps. Each waits for its own arm's last, and for the other arm's last that it conflicts with."""
@@ -83,12 +84,17 @@ class Draft:
             done[entry.side].append(index)
         return steps
 
-    def _with(self, side: str, step: Step, action: Callable[[World, Station], Resolution]) -> "Draft":
+    def _with(
+        self, side: str, step: Step, action: Callable[[World, Station], Resolution], waiting: tuple[str, ...] = ()
+    ) -> "Draft":
         draft, station = self, self.station(side)
         resolution = action(self.world, station)
         sweep = sweep_of(self.world, station, resolution)
-        if partner_in_the_way(self.world, station, sweep, _MARGIN_M):
-            draft = self.park(other_side(side))
+        if side in waiting:  # Each is in the way of the other's parking, so this one goes without the margin.
+            if partner_in_the_way(self.world, station, sweep, 0.0):
+                raise Infeasible("the arms are too close together for either to withdraw")
+        elif partner_in_the_way(self.world, station, sweep, _MARGIN_M):
+            draft = self.park(other_side(side), (*waiting, side))
             resolution = action(draft.world, station)
         self._check_keep_out(station, resolution)
         entry = _Entry(step, side, sweep, _involved(step, draft.world, resolution.after))
