@@ -26,6 +26,11 @@ hearing:
   max_names: 40               # how many of the world's names go into Whisper's prompt
   sure_probability: 0.4       # a command with a less likely word than this is read back
   wake_window_s: 6.0          # after the wake word alone, the command may start this much later
+  answer_window_s: 10.0       # after a question was spoken, an answer needs no wake word for this long,
+  max_answer_words: 8         # provided that it is this short,
+  answer_after_talk_s: 30.0   # comes this long after any talk that wasn't meant for the robot,
+  max_answer_semitones: 4.0   # and is this near the last spoken command in pitch
+  max_answer_drop_db: 10.0    # and in loudness
   max_lag_s: 10.0             # speech that has waited this long for recognition is dropped
   echo_s: 0.25                # how long Sayso's own voice lingers in the room
   # A sentence made of nothing but these, and of `stop_fillers`, stops every robot.
@@ -34,13 +39,6 @@ hearing:
                  holt, hold, alt, a board, woah]  # as Whisper often spells some of them
   stop_fillers: [hey, "no", oh, ok, okay, please, now, right, there, it, that, that's, everything, moving, robot, all,
                  i said, the arm, the arms]
-
-answers:                    # when a reply to Sayso's question needs no wake word
-  window_s: 10.0            # it starts this soon after the question was spoken,
-  max_words: 8              # is this short,
-  after_talk_s: 30.0        # comes this long after any talk that wasn't meant for the robot,
-  max_pitch_semitones: 4.0  # and is this near the last spoken command in pitch
-  max_level_db: 10.0        # and in loudness
 
 spotter:                # listens for the word "stop" alone, even through noise and other voices
   threshold: 0.7        # lower catches more stops, and makes more false ones; 1 turns it off

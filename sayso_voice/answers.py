@@ -7,13 +7,13 @@ import math
 
 from sayso_voice.audio import Audio
 from sayso_voice.likeness import Voice
-from sayso_voice.settings import AnswerSettings
+from sayso_voice.settings import HearingSettings
 
 
 class Answers:
     """Times are seconds into the audio stream."""
 
-    def __init__(self, settings: AnswerSettings) -> None:
+    def __init__(self, settings: HearingSettings) -> None:
         self._settings = settings
         self.asked_s: float | None = None
         """When the open question was asked."""
@@ -33,7 +33,7 @@ class Answers:
         admitted = (
             self.asked_s is not None
             and self._reply_s <= self.asked_s
-            and start_s - self._talk_s >= settings.after_talk_s
+            and start_s - self._talk_s >= settings.answer_after_talk_s
             and (self._commander is None or Voice.of(speech).is_like(self._commander, settings))
         )
         if admitted:

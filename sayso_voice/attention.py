@@ -57,7 +57,7 @@ class Attention:
     def __init__(self, settings: VoiceSettings, recognizer: Recognizing, emit: Callable[[Heard], None]) -> None:
         self._settings, self._recognizer, self._emit = settings, recognizer, emit
         self.names: Sequence[str] = ()
-        self.answers = Answers(settings.answers)
+        self.answers = Answers(settings.hearing)
         self.stopped_s = -math.inf
         """The latest stop, from any source. It voids whatever was being said, or recognised, at the time."""
         self._phrases: list[Phrase] = []
@@ -134,7 +134,7 @@ class Attention:
 
     def _may_be_answer(self) -> bool:
         words = words_of(self._heard().text)
-        return self._leave is Leave.ANSWER and 0 < len(words) <= self._settings.answers.max_words
+        return self._leave is Leave.ANSWER and 0 < len(words) <= self._settings.hearing.max_answer_words
 
     def _is_woken(self, phrase: Phrase) -> bool:
         woken_s = self._woken_until_s - self._settings.hearing.wake_window_s

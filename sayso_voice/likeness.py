@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sayso_voice.audio import RATE_HZ, Audio, level_db
-from sayso_voice.settings import AnswerSettings
+from sayso_voice.settings import HearingSettings
 
 LOWEST_HZ, HIGHEST_HZ = 65, 450
 FRAME, STEP = 768, 160  # samples: three of the longest periods, every 10 ms
@@ -27,10 +27,11 @@ class Voice:
         loud = levels >= levels.max() - LOUD_DB
         return cls(_pitch_hz(frames[loud]), float(np.median(levels[loud])))
 
-    def is_like(self, other: Self, settings: AnswerSettings) -> bool:
+    def is_like(self, other: Self, settings: HearingSettings) -> bool:
         semitones = 12 * abs(float(np.log2(self.pitch_hz / other.pitch_hz)))
         return (
-            semitones <= settings.max_pitch_semitones and abs(self.level_db - other.level_db) <= settings.max_level_db
+            semitones <= settings.max_answer_semitones
+            and abs(self.level_db - other.level_db) <= settings.max_answer_drop_db
         )
 
 

@@ -126,7 +126,7 @@ class Listener:
         if self._settings.listen == "push_to_talk":
             return Leave.STOP_ONLY
         if (asked_s := self._attention.answers.asked_s) is not None:
-            closes_s = max(asked_s, self._echo_until_s) + self._settings.answers.window_s
+            closes_s = max(asked_s, self._echo_until_s) + self._settings.hearing.answer_window_s
             if asked_s <= phrase.start_s <= closes_s:
                 return Leave.ANSWER
         return Leave.WITH_WAKE_WORD

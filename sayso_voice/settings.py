@@ -31,19 +31,15 @@ class HearingSettings:
     max_names: int
     sure_probability: Probability
     wake_window_s: PositiveFloat
+    answer_window_s: PositiveFloat
+    max_answer_words: PositiveInt
+    answer_after_talk_s: PositiveFloat
+    max_answer_semitones: PositiveFloat
+    max_answer_drop_db: PositiveFloat
     max_lag_s: PositiveFloat
     echo_s: PositiveFloat
     stop_phrases: tuple[str, ...]
     stop_fillers: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class AnswerSettings:
-    window_s: PositiveFloat
-    max_words: PositiveInt
-    after_talk_s: PositiveFloat
-    max_pitch_semitones: PositiveFloat
-    max_level_db: PositiveFloat
 
 
 @dataclass(frozen=True)
@@ -73,7 +69,6 @@ class VoiceSettings:
     record_to: str
     gate: GateSettings
     hearing: HearingSettings
-    answers: AnswerSettings
     spotter: SpotterSettings
     speech: SpeechSettings
 

@@ -52,5 +52,5 @@ def test_the_pitch_of_any_buzz_is_found_in_noise():
 
 
 def test_a_yes_is_like_the_command_of_the_same_voice_only():
-    command, settings = Voice.of(said("move all the cubes", "en-us")), voice_settings().answers
+    command, settings = Voice.of(said("move all the cubes", "en-us")), voice_settings().hearing
     assert [Voice.of(said("Yes.", voice)).is_like(command, settings) for voice in ("en-us", "en+f3")] == [True, False]

@@ -110,7 +110,7 @@ def test_stop_is_heard_while_it_speaks():
 def test_an_answer_comes_too_late_once_its_window_has_closed():
     ears = Ears()
     ears.listener.question(True)
-    ears.hear(ears.settings.answers.window_s + 1, COMMAND, 1.0)
+    ears.hear(ears.settings.hearing.answer_window_s + 1, COMMAND, 1.0)
     assert ears.heard == []
 
 
