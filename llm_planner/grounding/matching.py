@@ -92,8 +92,14 @@ def best_fits(world: World, noun: str, things: Iterable[Thing], *, movable: bool
         fits = [(thing, each) for thing, each in fits if fold(thing.kind) != fold(plural(noun))]
     best = max((each.grade for _, each in fits), default=Grade.NONE)
     if best < Grade.KIND and not world.complete:  # The thing that fits exactly may just not have been seen yet.
-        fits = [(thing, each) for thing, each in fits if thing.fixed]
+        fits = [(thing, each) for thing, each in fits if thing.fixed or fit(visible(noun), thing).grade >= Grade.KIND]
     return [(thing, each) for thing, each in fits if each.grade >= min(best, Grade.KIND)]
+
+
+def visible(noun: str) -> str:
+    """A noun without the qualities that no camera reports, such as "plastic"."""
+    *before, last = noun.split() or [""]
+    return " ".join([*(word for word in before if word not in lexicon().qualities), last])
 
 
 def names_nothing(noun: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from llm_planner.grounding.matching import visible
 from llm_planner.grounding.selection import Selector
 from llm_planner.request import Arrange, Description, Go, Handle, If, Put, Repeat
 from llm_planner.request import Step as RequestStep
@@ -19,7 +20,7 @@ def next_look(selector: Selector, step: RequestStep, since: float = NEVER) -> St
     if world.complete:
         return None
     for description in _described(step):
-        found = selector.exactly(description, lenient=True)
+        found = selector.exactly(description.but(noun=visible(description.noun)), lenient=True)
         if description.pronoun or selector.is_furniture(description):
             continue
         hints = list(_named_places(selector, description)) or [selector.focus.place] * selector.has_gone_to_focus()

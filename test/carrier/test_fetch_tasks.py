@@ -8,6 +8,7 @@ import pytest
 from llm_planner.planner import Planner
 from llm_planner.ports import Command, Rehearsal, Settings
 from sayso_core.placing import overlapping
+from sayso_core.scene import load_scene
 from sayso_core.searching import looked_over
 from sayso_perception.fusion import first_world
 from sayso_sim.shapes import drawings
@@ -79,3 +80,17 @@ def test_an_instruction_is_unambiguous_to_a_robot_that_must_first_look(seed):
         outcome = asyncio.run(planner.handle(Command(task.text, accept_read_back=True)))
     taken = [step.params["object_name"] for step in outcome.plan if step.action == "pick_up_object"]
     assert (outcome.outcome, taken[-1:]) == ("done", [task.target]), (task.text, outcome.said)
+
+
+@pytest.mark.parametrize(
+    ("noun", "outcome"), [("plastic bottle", "asked"), ("bottle", "done"), ("wine bottle", "failed")]
+)
+def test_a_material_that_no_camera_can_check_is_read_back(noun, outcome):
+    home = load_scene("home")
+    others = {name: thing for name, thing in home.objects.items() if name != "plastic_bottle"}
+    bottle = replace(home.objects["plastic_bottle"], name="green_bottle", kind="bottle")
+    robots = PerfectSight(replace(home, objects=others).with_thing(bottle))
+    with closing(Planner(robots, Settings(model="none"), lambda _: None, None)) as planner:
+        ended = asyncio.run(planner.handle(Command(f"Move the {noun} on the shelf onto the table")))
+    assert ended.outcome == outcome, ended.said
+    assert outcome == "failed" or "green bottle" in ended.said[-1]
