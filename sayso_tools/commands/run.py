@@ -34,6 +34,10 @@ def run(args: argparse.Namespace) -> int:
 
         prepare()
         nodes.append("voice")
+    if args.cameras:
+        from sayso_perception import siglip
+
+        siglip.prepare()
     progress = Progress(as_json=args.json)
     with simulated(settings | options.model_settings(args), nodes) as (client, launcher):
         for given in inputs:
