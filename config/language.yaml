@@ -19,3 +19,4 @@ embedded:
   embeddings: Xenova/all-MiniLM-L6-v2
   threads: 0                # 0: one for each core, up to 8
   context_tokens: 4096
+  max_reply_tokens: 400     # a small model may repeat itself without end

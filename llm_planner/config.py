@@ -20,6 +20,7 @@ class EmbeddedConfig:
     embeddings: str
     threads: int
     context_tokens: int
+    max_reply_tokens: int
 
 
 @dataclass(frozen=True)

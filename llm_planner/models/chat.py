@@ -107,7 +107,9 @@ class Chat:
         provider = endpoint.provider
         request: dict[str, Any] = {"model": endpoint.model}
         request |= {"prompt": messages} if isinstance(messages, str) else {"messages": list(messages)}
-        request[provider.limit_parameter] = max_tokens or config().model.max_reply_tokens
+        request[provider.limit_parameter] = (
+            max_tokens or (config().embedded if self.embedded else config().model).max_reply_tokens
+        )
         optional = {
             "temperature": 0 if provider.temperature else None,
             "response_format": {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}

@@ -20,7 +20,6 @@ from llm_planner.schemes.base import (
 from sayso_core.names import fold
 from sayso_core.skill import Skill, skills_of
 
-MAX_EMBEDDED_TOKENS = 400
 _NAME_PARAMETERS = {"object_name", "target", "target_position"}
 _RULES = """You plan for a robot. Reply with only the whole plan as JSON: {"plan": [{"action": ..., "params": {...}}]}.
 Use objects' names wherever a name will do. The plan is [] if nothing is asked, or it can't or mustn't be done."""
@@ -42,7 +41,7 @@ async def interpret(chat: Chat, situation: Situation) -> Sequence[Request]:
     grammar = _grammar(
         list(skills.values()), [*(fold(thing.name) for thing in situation.things), *map(fold, world.rooms)]
     )
-    reply = await chat.complete(_examples_and(situation), grammar=grammar, max_tokens=MAX_EMBEDDED_TOKENS)
+    reply = await chat.complete(_examples_and(situation), grammar=grammar)
     try:
         return [read(reply)]
     except ValueError as error:
