@@ -1,6 +1,5 @@
 """Declares a node's parameters from a dataclass, so that names, types, defaults and descriptions stand once."""
 
-from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
@@ -18,7 +17,6 @@ def descriptions(schema: type) -> dict[str, str]:
     return {name: each.get("description", "") for name, each in _adapter(schema).json_schema()["properties"].items()}
 
 
-@cache
 def _adapter(schema: Any) -> TypeAdapter[Any]:
     config = ConfigDict(use_attribute_docstrings=True, allow_inf_nan=False, coerce_numbers_to_str=True)
     return TypeAdapter(with_config(config)(schema))

@@ -32,7 +32,7 @@ class Topic:
         durability = DurabilityPolicy.TRANSIENT_LOCAL if self.latched else DurabilityPolicy.VOLATILE
         return QoSProfile(depth=self.depth, durability=durability)
 
-    def publisher(self, node: Node, on_reader: Callable[[], object] | None = None) -> "Publisher[Any]":
+    def publisher(self, node: Node, on_reader: Callable[[], None] | None = None) -> "Publisher[Any]":
         """`on_reader` is called when a reader comes or goes, so that a new one needn't wait for the next message."""
         qos = self.qos
         if self.perishable:
@@ -43,7 +43,7 @@ class Topic:
     def subscribe(self, node: Node, callback: Callable[..., None]) -> None:
         node.create_subscription(self.type, self.name, callback, self.qos)
 
-    def writer(self, node: Node, on_reader: Callable[[], object] | None = None) -> Callable[[Any], None]:
+    def writer(self, node: Node, on_reader: Callable[[], None] | None = None) -> Callable[[Any], None]:
         """For a std_msgs topic: a function that publishes a bare value."""
         publisher = self.publisher(node, on_reader)
         return lambda value: publisher.publish(self.type(data=value))
