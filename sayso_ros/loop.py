@@ -11,6 +11,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from typing import Any, TypeVar
 
 import rclpy
+from rclpy.action import ActionClient, ActionServer
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
@@ -59,6 +60,9 @@ async def open_node(name: str, namespace: str = "", args: list[str] | None = Non
         yield node
     finally:
         await pump.close()
+        for waitable in list(node.waitables):  # destroy_node() forgets actions, which would keep its sockets open.
+            if isinstance(waitable, ActionClient | ActionServer):
+                waitable.destroy()
         node.destroy_node()
         context.try_shutdown()
         if pump.error:

@@ -24,6 +24,7 @@ from sayso_core.world import World
 from sayso_ros import topics
 from sayso_ros.loop import open_node, to_asyncio, until
 from sayso_ros.stop import StopState
+from sayso_ros.world_feed import STALE_AFTER_S
 
 Value = TypeVar("Value")
 
@@ -94,6 +95,10 @@ class Client:
             return self._robots.world
 
         return self.call(read())
+
+    def await_world(self) -> None:
+        """Wait a little for a first world: an answer can come before a new client has found the world node."""
+        self.call(self._robots.feed.wait(lambda world: world.robots, STALE_AFTER_S))
 
     def say(
         self, text: str, *, yes: bool = False, unsure: bool = False, on_event: Callable[[Event], None] = lambda _: None

@@ -20,4 +20,6 @@ def run(args: argparse.Namespace) -> int:
     given = options.read_input(" ".join(args.words))
     with joined(args.network), Client(args.namespace) as client:
         outcome = give(client, given, Progress(as_json=args.json), yes=args.yes)
+        if args.json:
+            client.await_world()
         return conclude(outcome, client.last_world, as_json=args.json)

@@ -1,6 +1,7 @@
 import asyncio
 import time
 
+import psutil
 import pytest
 from rclpy.action import ActionClient
 from sayso.action import Wait
@@ -8,6 +9,7 @@ from sayso.action import Wait
 from sayso_ros.loop import forever, open_node, until
 from sayso_ros.stop import StopState
 from sayso_ros.topics import STOP_COUNT
+from sayso_tools.network import joined
 
 
 def test_a_node_keeps_hearing_while_entities_come_and_go():
@@ -46,3 +48,15 @@ def test_a_late_echo_of_an_old_stop_count_does_not_hide_a_new_one():
             return await until(lambda: state.count == 9, 10)
 
     assert asyncio.run(main())
+
+
+def test_a_closed_node_leaves_no_socket_open():
+    async def main():
+        async with open_node("brief") as node:
+            return ActionClient(node, Wait, "wait")
+
+    with joined("private"):
+        before = set(psutil.Process().net_connections())
+        kept = asyncio.run(main())
+        assert kept
+        assert set(psutil.Process().net_connections()) <= before
