@@ -108,6 +108,11 @@ def arrival(selector: Selector, place: Relation, robot_name: str | None) -> tupl
     target = destination(selector, place.target)
     if target.is_person and place.kind in ("on", "in", "into"):
         raise Unsafe("that could hurt someone")
+    if place.kind == "from":
+        underfoot = {robot.at for robot in world.robots.values() if robot.kind == "quadruped"} & world.objects.keys()
+        if target.name not in underfoot:
+            raise Infeasible("that says what to leave; tell me where to go")
+        return RobotAt(FLOOR, robot_name), FLOOR
     if place.kind not in (*ONTO, "next_to", "in_front_of"):
         selector.doubts.append(relation_words(place))
     if target.name == FLOOR:

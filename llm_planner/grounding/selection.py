@@ -277,6 +277,8 @@ class Selector:
     def _others(self, description: Description, graded: list[tuple[Thing, Grade]]) -> list[tuple[Thing, Grade]]:
         mentioned = {*self.focus.things, self.focus.place}
         others = [(thing, grade) for thing, grade in graded if thing.name not in mentioned]
+        if not self.focus.things and len(others) == len(graded) and description.quantity != "any":
+            self.doubts.append("other")  # Other than what?
         kinds = {self.everything[name].kind for name in self.focus.things if name in self.everything}
         same_kind = [(thing, grade) for thing, grade in others if thing.kind in kinds]
         return same_kind if same_kind and names_nothing(description.noun) else others

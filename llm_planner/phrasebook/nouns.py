@@ -16,7 +16,7 @@ from llm_planner.request import Description, Relation
 
 FUNCTION_WORDS = word_set("""
     a an the this that these those my your our all both each every any some another it them me you i we us is
-    are am was be been not no never and or but then if unless until when while after before once twice except
+    are am was be been not no non never and or but then if unless until when while after before once twice except
     excluding besides apart without with using to into onto on in inside at from of off out up down over under
     underneath beneath below above behind beside by near next between against so as for now again first too also
     instead away there here which where what do does should must sorry actually wait rather thanks thank
@@ -50,7 +50,7 @@ _open_word = test_item(lambda word: word.isalnum() and word not in FUNCTION_WORD
 _content = unless(next_clause) >> _open_word
 _link_start = say("closest to|nearest to|nearest the|close to|farthest from|furthest from|left of|right of|back to|"
                   "back on|back in|back into|back onto|back where|right now|right away")  # fmt: skip
-_measure = (decimal | whole) >> say("times|cm|mm|m|centimeters|centimetres|meters|metres|seconds")
+_measure = (decimal | whole) >> say("times|cm|mm|m|centimeters|centimetres|meters|metres|seconds|minutes|hours")
 _stem = alt(known("nouns"), _open_word, say("first"))
 _more = unless(by_color | _link_start | _measure | say("back") << unless(_content)) >> alt(
     known("nouns"), _content, seq(say("of"), _content).map(" ".join)

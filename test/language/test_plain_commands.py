@@ -1,5 +1,6 @@
 """Sentences that the phrasebook reads, judged by where things end up."""
 
+import json
 import random
 
 import pytest
@@ -10,6 +11,7 @@ from llm_planner.phrasebook.verbs import VERBS
 from llm_planner.phrasebook.words import Vocabulary
 from sayso_core.goals import InLine, InRegion, Near
 from sayso_core.scene import build_scene
+from sayso_tools.cli import main
 
 RED, GREEN, BLUE = "red_cube", "green_cube", "blue_cube"
 ON_THE_TABLE = {
@@ -137,6 +139,9 @@ def test_the_chosen_arm_is_used_or_the_command_is_refused(talk):
         ("table", "put the red cube on the plate without touching the red cube", "leave alone"),
         ("table", "put a cube on the plate 101 times", "didn't understand"),
         ("table", "put the red cube on the plate " * 40, "limit"),
+        ("table", "put the non-red cubes on the plate", "didn't understand"),
+        ("table", "put the lemon on the plate in five minutes", "understand"),
+        ("flat", "get out of the pantry", "where to go"),
         ("flat", "go to the pantry and wash the mug", "no skill"),
         ("flat", "throw the pear at me", "hurt"),
         ("flat", "drop the mug from the sofa on me", "hurt"),
@@ -161,6 +166,7 @@ def test_nothing_moves(talk, world, text, words):
         ("table", "put the cubes on the plate. Accept the red or the blue one.", "put the green cube on the plate"),
         ("table", "place the lemon and the plate", "put the lemon on the plate"),
         ("table", "put the red cube in the lemon on the plate", "put the red cube and the lemon on the plate"),
+        ("table", "put the other lemon on the plate", "put the lemon on the plate"),
         ("table", "how might you put the lemon on the plate", "put the lemon on the plate"),
         ("flat", "put a pair of mugs on the den table", "put 2 mugs on the table in the den"),
         ("flat", "put the pear on the left side of the sofa", "put the pear on the sofa"),
@@ -258,3 +264,9 @@ def test_one_gripper_can_be_named(talk):
     assert [(step.action, step.params) for step in talk("table").say("close your right gripper").plan] == [
         ("close_gripper", {"arm": "right"})
     ]
+
+
+@pytest.mark.parametrize("text", ["get off the box", "climb down from the box"])
+def test_getting_off_a_thing_ends_on_the_floor(text, capsys):
+    assert main(["plan", "--model", "none", "--json", "--scene", "light", "climb onto the box", text]) == 0
+    assert [robot["at"] for robot in json.loads(capsys.readouterr().out)["robots"].values()] == ["floor"]
