@@ -13,11 +13,9 @@ from typing import Protocol
 from sayso_voice.answers import Answers
 from sayso_voice.audio import Audio, join, seconds
 from sayso_voice.gate import Phrase
-from sayso_voice.recognizer import Transcript
+from sayso_voice.recognizer import LONE_WORD_S, Transcript
 from sayso_voice.settings import VoiceSettings
 from sayso_voice.words import after_wake_word, calls_for_stop, words_of
-
-LONE_WORD_S = 1.5  # a phrase this short may be the wake word, misheard for lack of context: it gets a second try
 
 
 class Kind(Enum):

@@ -10,7 +10,7 @@ from sayso_voice.audio import RATE_HZ, Audio, join, seconds
 from sayso_voice.decoding import Backend, Decoded, repeats_itself
 from sayso_voice.gate import FRAME, phrases_in
 from sayso_voice.settings import VoiceSettings
-from sayso_voice.words import words_of
+from sayso_voice.words import after_wake_word, calls_for_stop, words_of
 
 PIECE_S = (18.0, 27.0)  # long speech is cut at its quietest moment in this range, to fit Whisper's window
 QUIET_SAMPLES = 4 * FRAME  # longer than the hush inside a word
@@ -20,6 +20,9 @@ STYLE = (
     "{0}, put it in the box. {0}, please take this one and that one. {0}, place them on the shelf, except the last. "
     "{0}, could you put it back?"
 )
+LONE_WORD_S = 1.5  # a phrase this short is easily misheard, for lack of context
+SHOUTS = "The robot was about to crash, so we all shouted. Halt! Freeze! Abort! Wait! Hold on!"
+SHOUT_PROBABILITY = 0.8  # shown those, Whisper also hears "three" as "freeze", but is less sure of it
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,19 @@ class Recognizer:
         sure = all(map(self._is_sure, parts))
         if not sure and set(words_of(text)) <= set(words_of(STYLE.format(self._settings.wake_word))):
             return Transcript()  # given no words to hear, Whisper copies its prompt
+        if seconds(audio) <= LONE_WORD_S and (shout := self._as_a_shout(audio, text)):
+            return Transcript(shout)
         return Transcript(text, sure)
+
+    def _as_a_shout(self, audio: Audio, text: str) -> str:
+        """A word or two, heard again with the calls to stop in mind: a lone "Freeze!" is often taken for "Please"."""
+        hearing, wake_word = self._settings.hearing, self._settings.wake_word
+        understood = calls_for_stop(text, hearing, wake_word) or after_wake_word(text, wake_word) is not None
+        if understood or self._settings.language != "en" or not 0 < len(words_of(text)) <= 2:
+            return ""
+        again = self._backend.decode(audio, SHOUTS)
+        clear = all(probability >= SHOUT_PROBABILITY for _, probability in again.pieces)
+        return again.text if clear and calls_for_stop(again.text, hearing, wake_word) else ""
 
     def _is_sure(self, part: Decoded) -> bool:
         """A part with no words may be a lost part of the sentence."""

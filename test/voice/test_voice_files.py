@@ -141,3 +141,19 @@ def test_an_interrupted_conversion_leaves_nothing_behind(tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         models.converted("base")
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("first", "again", "probability", "length_s", "heard"),
+    [
+        ("Please.", "Freeze!", 0.95, 1, "Freeze!"),
+        ("Three.", "Freeze!", 0.6, 1, "Three."),
+        ("Yes.", "Yes!", 0.95, 1, "Yes."),
+        ("Sayso.", "Freeze!", 0.95, 1, "Sayso."),
+        ("Please.", "Freeze!", 0.95, 3, "Please."),
+    ],
+)
+def test_a_lone_word_is_heard_again_as_a_call_to_stop(first, again, probability, length_s, heard):
+    replies = iter([Decoded(first, ((first, 0.9),)), Decoded(again, ((again, probability),))])
+    backend = SimpleNamespace(decode=lambda *_: next(replies))
+    assert Recognizer(voice_settings(), backend).speech(silence(length_s)).text == heard
