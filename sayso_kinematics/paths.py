@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from shapely import Point, Polygon
 from shapely.geometry.base import BaseGeometry
 
-from sayso_kinematics.planar import Vec2, distance
+from sayso_kinematics.planar import Vec2, distance, union
 
 EVERYWHERE = shapely.box(-2000.0, -2000.0, 2000.0, 2000.0)
 ROUNDING_M = 1e-5
@@ -34,7 +34,7 @@ class FreeSpace:
     def for_disc(cls, obstacles: Sequence[Polygon], radius: float, within: BaseGeometry = EVERYWHERE) -> "FreeSpace":
         """For a round robot, or one that may turn anywhere. `within` bounds its centre."""
         grown = shapely.buffer(np.array(obstacles, dtype=object), radius, quad_segs=ARC_SEGMENTS)
-        return cls(within.difference(shapely.union_all(grown)))
+        return cls(within.difference(union(grown)))
 
     def part_at(self, point: Sequence[float]) -> int | None:
         """The index of the part that holds a point. Two points with one index have a path between them."""
@@ -79,7 +79,7 @@ def swept(shapes: Sequence[BaseGeometry], outline: Polygon) -> BaseGeometry:
     """All that a convex outline covers while its origin moves over each convex shape (their Minkowski sum)."""
     offsets = shapely.get_coordinates(outline)[:-1]
     sums = [(shapely.get_coordinates(shape)[:, None] + offsets).reshape(-1, 2) for shape in shapes]
-    return shapely.union_all([hull(points) for points in sums])
+    return union([hull(points) for points in sums])
 
 
 def _jutting_corners(part: Polygon) -> NDArray[np.float64]:

@@ -1,14 +1,17 @@
 """Geometry seen from above. Metres and radians; outlines are shapely polygons."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import shapely
 from shapely import Polygon
+from shapely.geometry.base import BaseGeometry
 
 Vec2 = tuple[float, float]
 Vec3 = tuple[float, float, float]
 
+GRID_M = 1e-7
 _UNIT_CIRCLE = [(math.cos(math.tau * k / 24), math.sin(math.tau * k / 24)) for k in range(24)]
 
 
@@ -69,6 +72,11 @@ def rectangle(centre: Sequence[float], size: Sequence[float], yaw: float = 0.0) 
     """A rectangle of full extent `size`."""
     x, y = size[0] / 2, size[1] / 2
     return Polygon([to_world(centre, yaw, corner) for corner in ((x, y), (-x, y), (-x, -y), (x, -y))])
+
+
+def union(shapes: Iterable[BaseGeometry]) -> BaseGeometry:
+    """All that the shapes cover. It is snapped to a grid: in floating point, GEOS can fail on edges that lie flush."""
+    return shapely.union_all(list(shapes), grid_size=GRID_M)
 
 
 def ellipse(centre: Sequence[float], size: Sequence[float], yaw: float = 0.0) -> Polygon:

@@ -49,7 +49,7 @@ class _Job:
             _, resolution = resolve(world, step)
             patches.append(_ground_of(self.robot.name, world, resolution))
             world = resolution.after
-        return shapely.union_all(patches)
+        return planar.union(patches)
 
 
 def solve(world: World, goals: Sequence[Goal], constraints: Constraints) -> list[Step]:

@@ -50,7 +50,7 @@ class Level:
     def __init__(self, surfaces: Sequence[Polygon] | None, obstacles: Sequence[Polygon]) -> None:
         self.body, self.obstacles = quadruped_body(), list(obstacles)
         self.support: BaseGeometry = EVERYWHERE if surfaces is None else _joined(surfaces)
-        self.blocked: BaseGeometry = shapely.union_all(self.obstacles)
+        self.blocked: BaseGeometry = planar.union(self.obstacles)
         shapely.prepare([self.support, self.blocked])
         self._pieces = shapely.get_parts(self.support)
         self._aligned: dict[float, FreeSpace] = {}
@@ -212,7 +212,7 @@ def level_of(surfaces: tuple[Polygon, ...] | None, obstacles: tuple[Polygon, ...
 
 def _joined(surfaces: Sequence[Polygon]) -> BaseGeometry:
     grown = [surface.buffer(SLOT_M / 2, join_style="mitre") for surface in surfaces]
-    return shapely.union_all(grown).buffer(-SLOT_M / 2, join_style="mitre").simplify(1e-4)
+    return planar.union(grown).buffer(-SLOT_M / 2, join_style="mitre").simplify(1e-4)
 
 
 def _covered(stances: Sequence[Stance], along: float, across: float) -> BaseGeometry:

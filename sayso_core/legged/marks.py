@@ -77,7 +77,7 @@ def inside(terrain: Terrain, thing: Thing, area: Thing | Room) -> list[Vec2]:
     others = [other.footprint for other in terrain.obstacles_at(thing.bottom, thing.name)]
     space = FreeSpace.for_disc(others, math.hypot(*thing.size[:2]) / 2, deep)
     doors = [door for door in terrain.world.objects.values() if machinery.is_door(door)]
-    walls = shapely.union_all([t.footprint for t in terrain.obstacles_at(thing.bottom) if t.fixed and t not in doors])
+    walls = planar.union([t.footprint for t in terrain.obstacles_at(thing.bottom) if t.fixed and t not in doors])
     rays = [(through, face.middle.moved(FAR_M)[:2]) for through in (thing, *doors) for face in faces(through)]
     points: list[Vec2 | None] = []
     for through, end in rays:

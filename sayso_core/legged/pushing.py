@@ -139,8 +139,8 @@ class _Search:
         self._costs: dict[tuple[Vec2, Vec2], float] = {}
         ends = shapely.union(thing.footprint, planar.rectangle(target, thing.size, yaw))
         outlines = [other.footprint for other in self.obstacles]
-        self.anything = shapely.union_all(outlines)
-        self.strangers = shapely.union_all([each for each in outlines if not each.dwithin(ends, 2 * NEIGHBOUR_M)])
+        self.anything = planar.union(outlines)
+        self.strangers = planar.union([each for each in outlines if not each.dwithin(ends, 2 * NEIGHBOUR_M)])
         """What it neither starts nor ends beside, and so has no call to come near."""
         shapely.prepare([self.anything, self.strangers])
 

@@ -6,6 +6,7 @@ import random
 import pytest
 import shapely
 
+from sayso_kinematics import planar
 from sayso_kinematics.paths import FreeSpace, length, swept
 from sayso_kinematics.planar import rectangle
 
@@ -50,3 +51,15 @@ def test_paths_through_clutter_keep_clear_and_are_as_long_both_ways(seed):
     there, back = space.path(start, (5, 5)), space.path((5, 5), start)
     assert shapely.LineString(there).distance(shapely.union_all(clutter)) > 0.27
     assert length(there) == pytest.approx(length(back), abs=1e-3)
+
+
+def test_outlines_that_lie_flush_at_an_angle_can_be_joined():
+    for seed in range(300):
+        rng = random.Random(seed)
+        origin, yaw = (rng.uniform(-2, 2), rng.uniform(-2, 2)), rng.uniform(-math.pi, math.pi)
+        deep, wide = rng.uniform(1, 2), rng.uniform(1, 2)
+        boxes = [((0, 0), (deep, wide)), ((deep, 0), (deep, 2 * wide))]
+        boxes += [((0, side * (wide / 2 - 0.02)), (deep, 0.04)) for side in (1, -1)]
+        boxes += [((deep / 2 - 0.03, side * wide / 2), (0.06, wide)) for side in (1, -1)]
+        joined = planar.union(planar.rectangle(planar.to_world(origin, yaw, at), size, yaw) for at, size in boxes)
+        assert joined.area == pytest.approx(3 * deep * wide + 0.06 * wide, abs=1e-5)
