@@ -159,7 +159,8 @@ def _record(speech: Audio) -> tuple[float, Audio]:
     def hear(block: Audio) -> bool:
         events.extend(gate.feed(block))
         fed.append(seconds(block))
-        return sum(fed) > live.BEFORE_S + seconds(speech) and bool(events) and isinstance(events[-1], End)
+        over = bool(events) and isinstance(events[-1], End) and not gate.in_utterance
+        return over and sum(fed) > live.BEFORE_S + seconds(speech)
 
     ended = live.speak(speech, hear)
     return ended, join([event.audio for event in events if isinstance(event, Phrase)])
