@@ -14,7 +14,11 @@ BUILT_IN = ("use_sim_time", "start_type_description_service", "qos_overrides")
 
 def descriptions(schema: type) -> dict[str, str]:
     """Each parameter's docstring, by name."""
-    return {name: each.get("description", "") for name, each in _adapter(schema).json_schema()["properties"].items()}
+    return _described(_adapter(schema))
+
+
+def _described(adapter: TypeAdapter[Any]) -> dict[str, str]:
+    return {name: each.get("description", "") for name, each in adapter.json_schema()["properties"].items()}
 
 
 def _adapter(schema: Any) -> TypeAdapter[Any]:
@@ -24,7 +28,8 @@ def _adapter(schema: Any) -> TypeAdapter[Any]:
 
 def declare(node: Node, schema: type[Schema]) -> Schema:
     """Read the parameters. A misspelt or ill-typed one raises BadInput; 30 serves for 30.0."""
-    adapter, described = _adapter(schema), descriptions(schema)
+    adapter = _adapter(schema)
+    described = _described(adapter)
     overrides = node.get_parameters_by_prefix("")
     given: dict[str, Any] = {name: each.value for name, each in overrides.items() if not name.startswith(BUILT_IN)}
     for name in given.keys() - described.keys():
