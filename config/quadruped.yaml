@@ -39,6 +39,7 @@ trot:
   homing_gain: 3.0        # 1/s: speed towards where it should be, for each metre off
   max_homing_speed: 0.35
   settle_time: 0.3
+  square_within: 0.025    # of its place under the hip, each foot must be before a climb or before rearing
   crouch_time: 0.15
 
 walk:

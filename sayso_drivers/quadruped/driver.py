@@ -118,7 +118,9 @@ class QuadrupedDriver:
                 check_start(control, pushing.behind, control.ground)
                 yield from pushing.run()
             case Posture(reared=True):
-                self._rearing = self._rearing or Rearing(control)
+                if not self._rearing:
+                    yield from reporting(self._trot.square_up(), 0.0)
+                    self._rearing = Rearing(control)
                 yield from reporting(self._rearing.rear(), 0.5)
             case Posture():
                 yield from reporting(self._come_down(), 0.5)
@@ -129,6 +131,7 @@ class QuadrupedDriver:
     def _align(self, stance: Stance, ground: float) -> Motion:
         check_start(self._control, stance, ground)
         yield from (0.0 for _ in walk(self._control, self._trot, [stance]))
+        yield from reporting(self._trot.square_up(), 0.0)
         return None
 
     def _cross(self, crossing: Crossing, up: bool) -> Motion:

@@ -55,6 +55,7 @@ class TrotSettings:
     homing_gain: float
     max_homing_speed: float
     settle_time: float
+    square_within: float
     crouch_time: float
 
 

@@ -15,6 +15,7 @@ AT_REST = (0.0, 0.0, 0.0)
 MAX_POSITION_ERROR = 0.04
 """Metres. Further off than this, leaning harder doesn't help, and the feet do the homing."""
 MAX_HEADING_ERROR = 0.2
+MAX_SQUARINGS = 3
 
 
 class Trot:
@@ -73,7 +74,7 @@ class Trot:
         control.steer(Aim(np.array(pose), _spatial(rate), _spatial(acceleration), swings, load))
 
     def stop(self, goal: Stance | None = None) -> Ticks:
-        """Step until the body is calm and the feet are under it, at `goal` or wherever that is; then stand."""
+        """Step until the body is calm, at `goal` or wherever that is; then stand."""
         control = self._control
         calm_steps = 0
         while calm_steps < len(PAIRS):
@@ -90,6 +91,15 @@ class Trot:
             np.array([x, y, self._ground + self.height, 0, 0, heading]), self._settings.settle_time
         )
         control.lock()
+
+    def square_up(self) -> Ticks:
+        """Step on the spot if a foot isn't under its hip. A crawl puts the weight where it expects the feet to be."""
+        control, stance = self._control, self._control.stance
+        for _ in range(MAX_SQUARINGS):
+            astray = control.model.feet - control.footholds(control.stance, control.ground)
+            if np.linalg.norm(astray[:, :2], axis=1).max() <= self._settings.square_within:
+                return
+            yield from self.stop(stance)
 
     def _landing(self, leg: int, here: Stance, wanted: planar.Vec3, phase: float, load: Array | None) -> planar.Vec2:
         """Raibert's rule: under where the hip will be in mid-stance, and further out to cancel unwanted speed."""

@@ -15,7 +15,7 @@ from sayso_core.primitives.quadruped import Climb, Posture, Push, Touch, Walk
 from sayso_core.scene import build_scene
 from sayso_core.world import World
 from sayso_drivers.host import Job
-from sayso_drivers.quadruped.body import LEGS
+from sayso_drivers.quadruped.body import JOINTS, LEGS
 from sayso_drivers.quadruped.model import Model
 from sayso_drivers.quadruped.settings import load_settings
 from sayso_drivers.quadruped.timetable import timetable
@@ -360,3 +360,27 @@ def test_a_bad_goal_is_refused_and_nothing_moves(before: Primitive, refused: Pri
     assert cause in dog.attempt(refused)
     dog.run(0.3)
     assert dog.place == pytest.approx(place, abs=0.005)
+
+
+def misplace_feet(dog: Dog, ahead: float, left: float) -> None:
+    """As the last step of a trot can leave them: one diagonal pair this far from under the hips, the other opposite."""
+    control = dog.host.driver._control
+    model = control.model
+    feet = model.feet + np.outer([1, -1, -1, 1], [ahead, left, 0.0])
+    angles = np.ravel(
+        [model.leg_angles(leg, (foot - model.position) @ model.rotation) for leg, foot in enumerate(feet)]
+    )
+    for joint, angle in zip(JOINTS, angles, strict=True):
+        dog.simulation.data.joint(f"dog/{joint}").qpos = angle
+    control.set_joints(angles, control.settings.balance.hold)
+    dog.run(0.3)
+
+
+@pytest.mark.parametrize("off", [(0.0, -0.045), (0.035, -0.035), (-0.035, -0.035)])
+@pytest.mark.parametrize("moves", [(Posture(True), Posture(False)), (climb(BODY.max_step),)], ids=["rear", "climb"])
+def test_it_stays_level_wherever_a_trot_left_its_feet(off: planar.Vec2, moves: Sequence[Primitive]) -> None:
+    dog, rolls = Dog(step=block(0.8, BODY.max_step)), []
+    misplace_feet(dog, *off)
+    dog.watch = lambda: rolls.append(abs(dog.trunk.xmat[7]))
+    dog.do(*moves)
+    assert max(rolls) < 0.06
