@@ -7,12 +7,13 @@ the same order: every thing, number, direction and negation is accounted for, an
 from collections.abc import Sequence
 
 from llm_planner.grounding.lexicon import digits, lexicon, singular
+from llm_planner.phrasebook.parsers import table
 from llm_planner.phrasebook.verbs import VERBS
-from llm_planner.phrasebook.words import Phrases, split
+from llm_planner.phrasebook.words import split
 from llm_planner.request import Request, Task
 from llm_planner.wording import steps_words
 
-_SAME = {
+_meaning = table({
     "": ",|the|my|and|then|robot|sayso|hey|ok|okay|now|can you|could you|would you|will you|thanks|thank you|"
     "i want you to|i need you to|i would like you to|of the",
     "move": f"{VERBS['put']}|bring",
@@ -27,8 +28,7 @@ _SAME = {
     "next to": "next to|beside",
     "left of": "left of|to the left of",
     "right of": "right of|to the right of",
-}
-_MEANINGS = Phrases({phrase: meaning for meaning, phrases in _SAME.items() for phrase in phrases.split("|")})
+})  # fmt: skip
 
 
 def is_confirmed(text: str, readings: Sequence[Request]) -> bool:
@@ -50,7 +50,7 @@ def is_confirmed(text: str, readings: Sequence[Request]) -> bool:
 def _bones(text: str) -> list[str]:
     words, index, kept = split(text), 0, []
     while index < len(words):
-        match = _MEANINGS.match(words, index)
+        match = _meaning(words, index)
         kept.append(match.value if match.status else digits(words[index]))
         index = match.index if match.status else index + 1
     plurals = [word for word in kept if singular(word) != word and not {"all", *map(str, range(100))} & set(kept)]

@@ -7,8 +7,8 @@ from itertools import takewhile
 from llm_planner.grounding.lexicon import canonical, digits, lexicon
 from llm_planner.grounding.matching import Grade, fit, names_nothing
 from llm_planner.grounding.selection import Selector
-from llm_planner.phrasebook.nouns import FUNCTION_WORDS, verb
-from llm_planner.phrasebook.words import COMMA, NUMBERS, split, word_set
+from llm_planner.phrasebook.nouns import verb
+from llm_planner.phrasebook.words import DETERMINERS, FUNCTION_WORDS, NUMBERS, split
 from sayso_core.world import Thing
 
 LONGEST_NOUN = 4
@@ -18,7 +18,6 @@ _ROLES = {
     **dict.fromkeys(["from", "off", "out"], "source"),
     **dict.fromkeys(["with", "for", "under", "except", "but"], "other"),
 }
-DETERMINERS = word_set("the a an my your our some any another all both each every that this those these")
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ def strange_nouns(words: list[str], found: list[Mention]) -> list[tuple[range, s
     openers = {*DETERMINERS, *_ROLES, "me"} - {"to"}
     strange = []
     for start in (index + 1 for index, word in enumerate(words) if word in openers or digits(word).isdigit()):
-        phrase = list(takewhile(lambda word: word == "of" or word not in {*FUNCTION_WORDS, COMMA}, words[start:]))
+        phrase = list(takewhile(lambda word: word == "of" or word not in FUNCTION_WORDS, words[start:]))
         noun = " ".join(phrase)
         if (
             phrase
@@ -87,16 +86,14 @@ def _only_qualifies(mention: Mention, words: list[str], starts: set[int]) -> boo
     """Whether it is the "desk" of "desk drawer", or the "kitchen" of "kitchen island"."""
     following = mention.span.stop
     is_room = any(thing.kind == "room" for thing in mention.things)
-    ends = (
-        following == len(words) or words[following] in {*FUNCTION_WORDS, COMMA, "can"} or verb(words, following).status
-    )
+    ends = following == len(words) or words[following] in {*FUNCTION_WORDS, "can"} or verb(words, following).status
     heads_it = not ends and canonical(words[following]) in lexicon().nouns | lexicon().categories
     return following in starts or heads_it or (is_room and not ends)
 
 
 def _role(words: list[str], start: int) -> str:
     """The role of the noun phrase which has a word at `start`."""
-    links = {*FUNCTION_WORDS, COMMA, *_ROLES} - DETERMINERS - {"of"}
+    links = {*FUNCTION_WORDS, *_ROLES} - DETERMINERS - {"of"}
     index = next((index for index in reversed(range(start)) if words[index] in links), None)
     if index is None:
         return "thing"
@@ -127,8 +124,7 @@ def _runs(words: list[str]) -> Iterator[tuple[int, int]]:
         for end in range(start + 1, min(start + LONGEST_NOUN, len(words)) + 1):
             last = words[end - 1]
             if (
-                last == COMMA
-                or words[end - 1 : end + 1] in (["can", "you"], ["can", "i"])
+                words[end - 1 : end + 1] in (["can", "you"], ["can", "i"])
                 or (last == "can" and words[end - 2] in ("i", "you", "we", "that"))
                 or (last in FUNCTION_WORDS and (last != "of" or end == start + 1))
             ):

@@ -3,8 +3,8 @@
 from functools import lru_cache
 
 from llm_planner.grounding.selection import Selector
-from llm_planner.phrasebook.nouns import FUNCTION_WORDS
-from llm_planner.phrasebook.words import Vocabulary, split
+from llm_planner.phrasebook.parsers import Vocabulary
+from llm_planner.phrasebook.words import FUNCTION_WORDS, split
 
 _CALLED = {
     "yam_pair": ("arms", "robot arms"),

@@ -4,8 +4,9 @@ from llm_planner.expansion import expanded
 from llm_planner.grounding.places import destination
 from llm_planner.grounding.selection import Selector
 from llm_planner.memory import MemoryStore
+from llm_planner.phrasebook.parsers import Vocabulary
 from llm_planner.phrasebook.sentences import parse
-from llm_planner.phrasebook.words import Vocabulary, split
+from llm_planner.phrasebook.words import split
 from llm_planner.request import Answer, Forget, Refusal, Remember, Task
 from llm_planner.turn import Turn
 from llm_planner.wording import steps_words

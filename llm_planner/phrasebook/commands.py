@@ -6,10 +6,10 @@ from typing import Any
 
 from parsy import alt, eof, peek, seq
 
-from llm_planner.phrasebook import nouns
-from llm_planner.phrasebook.nouns import DIRECTED, Chain, chains, pause, phrase, place, relation
+from llm_planner.phrasebook.chains import DIRECTED, Chain, combinations, descriptions, places
+from llm_planner.phrasebook.nouns import by_color, chains, on_one_another, phrase, place, relation
+from llm_planner.phrasebook.parsers import any_word, known, maybe, pause, say, some, table, unless
 from llm_planner.phrasebook.verbs import SKILLS, VERBS
-from llm_planner.phrasebook.words import any_word, combinations, known, maybe, say, some, table, unless
 from llm_planner.request import Arrange, Call, Description, Go, Handle, Put, Relation, Routine, Step
 
 Readings = list[tuple[Step, ...]]
@@ -25,8 +25,7 @@ def changed(steps: Iterable[Step], **fields: object) -> tuple[Step, ...]:
 
 
 def _each(parsed: Sequence[Chain], kind: Any, **fields: object) -> Readings:
-    """The chains only say which things: every link is where they are."""
-    return [(kind(things=things, **fields),) for things in combinations(each.descriptions() for each in parsed)]
+    return [(kind(things=things, **fields),) for things in descriptions(parsed)]
 
 
 def _placed(parsed: Sequence[Chain], layout: Any = None) -> Readings:
@@ -37,7 +36,7 @@ def _placed(parsed: Sequence[Chain], layout: Any = None) -> Readings:
         if (directed and all(link.kind not in DIRECTED for link in each.links)) or not each.placements():
             waiting.append(each)
             continue
-        shared = product(combinations(other.descriptions() for other in waiting), each.placements())
+        shared = product(descriptions(waiting), each.placements())
         moves.append([_put((*others, thing), where, layout) for others, (thing, where) in shared])
         waiting = []
     return [] if waiting else [(first, *changed(more, together=True)) for first, *more in combinations(moves)]
@@ -91,16 +90,21 @@ def _given(person: Description, parsed: list[Chain]) -> Readings:
     return _each(parsed, Put, place=Relation(kind="to", target=person))
 
 
-def _saying(words: list[str]) -> Call:
-    return Call(action="say_phrase", params={"phrase": " ".join(words)})
+def saying(words: str) -> Call:
+    return Call(action="say_phrase", params={"phrase": words})
 
 
-_me = say("me|us").result(Description(pronoun="me"))
-_ending = alt(nouns.by_color, nouns.on_one_another.result("stack"), say("up|down|away|out|off|on|over"))
+_receiver = alt(
+    say(f"{VERBS['fetch']}|grab|find") >> say("me|us").result(Description(pronoun="me")),
+    say("give|hand|bring|pass") >> peek(say("the|my") | known("nouns")) >> phrase << unless(relation),
+)
+_by_lift = say("take the lift|take the elevator")
+_verb = unless(_by_lift) >> say("|".join(_MEANINGS)) << unless(relation)
+_ending = alt(by_color, on_one_another.result("stack"), say("up|down|away|out|off|on|over"))
 _out_of = peek((phrase >> say("off|out")).optional())
-_travel = say(f"{VERBS['go']}|move|get|return|get back|take the lift|take the elevator")
+_travel = say(f"{VERBS['go']}|move|get|return|get back") | _by_lift
 _climbing = peek((say("climb") | any_word >> maybe("up") >> say("onto|on to")).optional())
-_entered = seq(phrase.map(lambda target: Relation(kind="to", target=target)), relation.many()).combine(nouns.places)
+_entered = seq(phrase.map(lambda target: Relation(kind="to", target=target)), relation.many()).combine(places)
 _downwards = say("down").result([Relation(kind="to", target=Description(noun="floor"))])
 _wish = say("i want|i need|i would like|can i have|could i have|may i have|can i get")
 
@@ -110,7 +114,7 @@ _routine = known("routines").map(lambda name: Routine(name=name))
 _whole_phrases = alt(
     (maybe("run|do|start") >> maybe("the|my") >> _routine << maybe("routine")) | _routine,
     say("do it again|do that again|again|repeat that|repeat it|repeat|do that|do it").result(Routine(name="")),
-    say("say") >> any_word.until(say(",|and then|then|otherwise") | eof, min=1).map(_saying),
+    say("say") >> any_word.until(say(",|and then|then|otherwise") | eof, min=1).map(" ".join).map(saying),
     seq(say("open|close") << maybe("the|your"), say("left|right") << say("gripper|hand")).combine(
         lambda do, arm: Call(action=f"{do}_gripper", arm=arm)
     ),
@@ -119,17 +123,9 @@ _whole_phrases = alt(
 )  # fmt: skip
 command = alt(
     _whole_phrases.map(lambda step: [(step,)]),
-    some(seq(say(f"{VERBS['fetch']}|grab|find") >> _me, chains).combine(_given)),
-    some(
-        seq(
-            say("give|hand|bring|pass") >> peek(say("the|my") | known("nouns")) >> phrase, unless(relation) >> chains
-        ).combine(_given)
-    ),
+    some(seq(_receiver, chains).combine(_given)),
     seq(say(VERBS["swap"]) >> chains, say("with|for") >> chains).combine(lambda a, b: _each(a + b, Handle, do="swap")),
-    unless(say("take the lift|take the elevator"))
-    >> some(
-        seq(say("|".join(_MEANINGS)) << unless(relation), _out_of, chains, _ending.optional()).combine(_transitive)
-    ),
+    some(seq(_verb, _out_of, chains, _ending.optional()).combine(_transitive)),
     seq(_climbing, _travel >> _stops, _further).combine(
         lambda up, first, more: combinations([Go(place=each, climb=bool(up)) for each in leg] for leg in [first, *more])
     ),

@@ -1,32 +1,17 @@
-"""Noun phrases and places.
-
-"the cube on the plate in the bowl" is parsed as a flat chain. Which link is the destination, and what each of the
-others describes, depends on the world: a chain offers every reading, and grounding chooses.
-"""
+"""Noun phrases and places."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
 
 from parsy import Parser, alt, seq, test_item
 
-from llm_planner.phrasebook.verbs import NO_SKILL, UNSAFE, VERBS
-from llm_planner.phrasebook.words import COLORS, COMMA, decimal, known, maybe, say, some, table, unless, whole, word_set
+from llm_planner.phrasebook.chains import Chain, places
+from llm_planner.phrasebook.parsers import decimal, known, maybe, pause, say, some, table, unless, whole
+from llm_planner.phrasebook.verbs import UNABLE, VERBS
+from llm_planner.phrasebook.words import COLORS, FUNCTION_WORDS
 from llm_planner.request import Description, Relation
 
-FUNCTION_WORDS = word_set("""
-    a an the this that these those my your our all both each every any some another it them me you i we us is
-    are am was be been not no non never and or but then if unless until when while after before once twice except
-    excluding besides apart without with using to into onto on in inside at from of off out up down over under
-    underneath beneath below above behind beside by near next between against so as for now again first too also
-    instead away there here which where what do does should must sorry actually wait rather thanks thank
-    together otherwise else alone yet has have than opens closes comes turns goes anywhere though
-""")
 _PRONOUNS = {"it": "it|this|that|this one|that one", "them": "them|these|those|both|them both|them all|all of them"}
 
-DIRECTED = ("to", "into")
-
-pause = maybe(COMMA)
 by_color = alt(
     say("by color").result("match"),
     say("of|with|that has") >> maybe("the|a") >> table({
@@ -35,7 +20,7 @@ by_color = alt(
     say("that match|that matches") >> maybe("its color|their color|their colors|it|them").result("match"),
 )  # fmt: skip
 on_one_another = say("on top of each other|on each other|on top of one another|in a stack|into a stack|into a tower")
-conjunction = say(", and|and|,|as well as|along with")
+_conjunction = say(", and|and|,|as well as|along with")
 _oops = say("no|sorry|i mean|i meant|or rather|actually|make that|oops") | say("wait") << unless(say("until|till|for"))
 correction = pause >> (_oops << pause).at_least(1)
 
@@ -48,46 +33,36 @@ next_clause = alt(
 )
 _open_word = test_item(lambda word: word.isalnum() and word not in FUNCTION_WORDS, "a noun")
 _content = unless(next_clause) >> _open_word
-_link_start = say("closest to|nearest to|nearest the|close to|farthest from|furthest from|left of|right of|back to|"
-                  "back on|back in|back into|back onto|back where|right now|right away")  # fmt: skip
+_link_start = say("closest to|nearest to|nearest the|close to|farthest from|furthest from|left of|right of")
 _measure = (decimal | whole) >> say("times|cm|mm|m|centimeters|centimetres|meters|metres|seconds|minutes|hours")
 _stem = alt(known("nouns"), _open_word, say("first"))
-_more = unless(by_color | _link_start | _measure | say("back") << unless(_content)) >> alt(
-    known("nouns"), _content, seq(say("of"), _content).map(" ".join)
-)
+_past_noun = by_color | _link_start | _measure | say("right now|right away") | say("back") << unless(_content)
+_more = unless(_past_noun) >> alt(known("nouns"), _content, seq(say("of"), _content).map(" ".join))
 noun = seq(_stem, _more.many()).combine(lambda stem, more: " ".join([stem, *more]))
-
-
-def _determined(quantity: str, count: int | None = None, other: bool = False) -> dict[str, object]:
-    return {"quantity": quantity, "count": count, "pronoun": "other" if other else None}
-
 
 _definite = say("the|this|that|these|those|my|your|our")
 _count = unless(_measure | say("0|zero")) >> whole
 _partitive = (say("of") >> _definite).optional()
-_how_many = seq(_count.optional(), maybe("other"))
+_all = say("all|each|every|every single") >> maybe("of") >> _definite.optional()
 _determiner = alt(
-    (say("all|each|every|every single") >> maybe("of") >> _definite.optional() >> _how_many)
-    .combine(lambda count, other: _determined("all", count, bool(other))),
-    (say("both") >> maybe("of") >> _definite.optional()).result(_determined("all", 2)),
-    say("the other|the remaining|the rest of the").result(_determined("the", other=True)),
-    (say("another|one more") >> _partitive).result(_determined("any", other=True)),
-    (say("a couple of|a pair of the") >> _definite.optional()).result(_determined("any", 2)),
-    (_definite >> unless(say("one")) >> _count).map(lambda count: _determined("all", count)),
-    (maybe("any") >> _count << _partitive).map(lambda count: _determined("any", count)),
-    (say("a|an|any|some|either") >> _partitive).result(_determined("any")),
-    _definite.result(_determined("the")),
-)  # fmt: skip
+    seq(quantity=_all.result("all"), count=_count.optional(), pronoun=maybe("other")).combine_dict(Description),
+    (say("both") >> maybe("of") >> _definite.optional()).result(Description(quantity="all", count=2)),
+    say("the other|the remaining|the rest of the").result(Description(pronoun="other")),
+    (say("another|one more") >> _partitive).result(Description(quantity="any", pronoun="other")),
+    (say("a couple of|a pair of the") >> _definite.optional()).result(Description(quantity="any", count=2)),
+    (_definite >> unless(say("one")) >> _count).map(lambda count: Description(quantity="all", count=count)),
+    (maybe("any") >> _count << _partitive).map(lambda count: Description(quantity="any", count=count)),
+    (say("a|an|any|some|either") >> _partitive).result(Description(quantity="any")),
+    _definite.result(Description()),
+)
+_the_rest = say("the rest|the others|all the others") << unless(say("of the")) | say("everything else")
 _simple = alt(
-    (say("the rest|the others|all the others") << unless(say("of the"))).result(
-        Description(pronoun="other", quantity="all")
-    ),
-    seq(_determiner, noun).combine(lambda fields, words: Description(noun=words, **fields)),
-    table({"the": "the other", "all": "everything else"}).map(lambda how: Description(pronoun="other", quantity=how)),
+    _the_rest.result(Description(pronoun="other", quantity="all")),
+    seq(_determiner, noun).combine(lambda determined, words: determined.but(noun=words)),
+    say("the other").result(Description(pronoun="other")),
     table({"all": "everything", "any": "something|anything"}).map(lambda quantity: Description(quantity=quantity)),
     table({**_PRONOUNS, "me": "me|us", "here": "here", "there": "there"}).map(lambda word: Description(pronoun=word)),
-    unless(whole | next_clause) >> noun.map(lambda words: Description(noun=words)),
-    known("nouns").map(lambda words: Description(noun=words)),
+    alt(unless(whole | next_clause) >> noun, known("nouns")).map(lambda words: Description(noun=words)),
 )
 
 
@@ -145,68 +120,11 @@ _relative = maybe("that is|which is|that are|which are") >> maybe("sitting|lying
 _except = pause >> say("except|except for|but not|though not|but|apart from|other than|excluding|besides|not")
 
 
-@dataclass(frozen=True)
-class Chain:
-    """A noun phrase and the relations that follow it."""
-
-    head: Description
-    links: tuple[Relation, ...] = ()
-
-    def descriptions(self) -> list[Description]:
-        """The chain as one description: each link describes the noun before it, or all describe the head."""
-        if any(link.target is None for link in self.links) or self._destination() is not None:
-            return []
-        if self.head.pronoun in ("it", "them") and any(link.kind != "from" for link in self.links):
-            return []
-        nested: tuple[Relation, ...] = ()
-        for link in reversed(self.links):
-            assert link.target is not None
-            nested = (link.but(target=_described(link.target, nested)),)
-        return list(dict.fromkeys([_described(self.head, nested), _described(self.head, self.links)]))
-
-    def placements(self) -> list[tuple[Description, Relation]]:
-        """Every way to read the chain as a thing and where it is to go."""
-        certain = self._destination()
-        found = []
-        for index, link in enumerate(self.links):
-            if certain not in (None, index) or link.kind in ("from", "of", "closest_to", "farthest_from"):
-                continue
-            after = self.links[index + 1 :]
-            source = tuple(later for later in after if later.kind == "from")
-            things = Chain(self.head, self.links[:index] + source).descriptions()
-            found += [(thing, place) for thing in things for place in places(link, after[: len(after) - len(source)])]
-        return found + [each for other in self._top_as_direction() for each in other.placements()]
-
-    def _top_as_direction(self) -> list["Chain"]:
-        """Seen from above, the cube "to the top of the bowl" is the one beyond it."""
-        for index, (link, owner) in enumerate(pairwise(self.links[:-1])):
-            if link.target == Description(noun="top") and link.kind == "to" and owner.kind == "of":
-                above = owner.but(kind="above")
-                return [Chain(self.head, (*self.links[:index], above, *self.links[index + 2 :]))]
-        return []
-
-    def _destination(self) -> int | None:
-        """The index of the link that can only be the destination. In "the closest cube to the bowl", none is."""
-        skip = 1 if self.head.noun.startswith(("closest", "nearest")) and len(self.links) > 1 else 0
-        return next((index for index, link in enumerate(self.links) if link.kind in DIRECTED and index >= skip), None)
-
-
-def places(first: Relation, later: Sequence[Relation]) -> list[Relation]:
-    """Every way to read a run of relations as one place."""
-    if first.target is None:
-        return [] if later else [first]
-    later = [link.but(kind="next_to") if link.kind == "to" else link for link in later]
-    return [first.but(target=target) for target in Chain(first.target, tuple(later)).descriptions()]
-
-
-def _described(head: Description, relations: tuple[Relation, ...]) -> Description:
-    return head.but(relations=head.relations + relations)
-
-
-def _share_head(parsed: list[Chain]) -> list[Chain]:
+def _share_head(first: Chain, more: list[Chain]) -> list[Chain]:
     """Read "the red and blue cubes" as "the red cubes and the blue cubes"."""
-    shared = parsed[-1:]
-    for each in reversed(parsed[:-1]):
+    *earlier, last = first, *more
+    shared = [last]
+    for each in reversed(earlier):
         *adjectives, head = shared[0].head.noun.split(" ")
         words = {"noun": f"{each.head.noun} {head}", "alternatives": (each.head,) * (each.head.noun == "orange")}
         bare_color = adjectives and each.head.noun in COLORS and not each.links
@@ -215,9 +133,9 @@ def _share_head(parsed: list[Chain]) -> list[Chain]:
 
 
 def _listed(item: Parser) -> Parser:
-    """One or more, joined by commas and "and", stopping where the next clause begins."""
-    new_clause = unless(known("nouns")) >> alt(verb, say(f"{NO_SKILL}|{UNSAFE}"), known("routines"), known("robots"))
-    return seq(item, (conjunction >> unless(new_clause) >> item).many()).combine(lambda first, more: [first, *more])
+    """One chain or more, joined by commas and "and", stopping where the next clause begins."""
+    new_clause = unless(known("nouns")) >> alt(verb, say(UNABLE), known("routines"), known("robots"))
+    return seq(item, (_conjunction >> unless(new_clause) >> item).many()).combine(_share_head)
 
 
 def _chain(head: Description, early: list[Chain], links: list[Relation], late: list[Chain]) -> Chain:
@@ -225,13 +143,13 @@ def _chain(head: Description, early: list[Chain], links: list[Relation], late: l
     return Chain(head.but(excluding=excluding), tuple(links))
 
 
-_links = (_relative >> relation).many().map(tuple)
-_the_one_there = seq(
-    say("the one|the ones").result(Description(noun="one")), (_relative >> relation).times(1).map(tuple)
-)
-_early_exceptions = _except >> _listed(_the_one_there.combine(Chain) | phrase.map(Chain)).map(_share_head) << pause
-_late_exceptions = _except >> _listed(seq(phrase, _links).combine(Chain)).map(_share_head)
+_link = _relative >> relation
+_links = _link.many().map(tuple)
+_the_one_there = seq(say("the one|the ones").result(Description(noun="one")), _link.times(1).map(tuple))
+_early_exceptions = _except >> _listed(_the_one_there.combine(Chain) | phrase.map(Chain)) << pause
+_late_exceptions = _except >> _listed(seq(phrase, _links).combine(Chain))
 chain = seq(phrase, _early_exceptions.optional([]), _links, _late_exceptions.optional([])).combine(_chain)
-chains = _listed(chain).map(_share_head)
+chains = _listed(chain)
 described = some(chain.map(Chain.descriptions))
+likeliest = described.map(lambda found: found[0])
 place = some(seq(relation, relation.many()).combine(places))

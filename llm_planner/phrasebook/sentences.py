@@ -7,22 +7,25 @@ from typing import Any
 from parsy import ParseError, alt, eof, seq, test_item
 
 from llm_planner.phrasebook import tasks
-from llm_planner.phrasebook.nouns import Chain, chain, correction, described, pause, phrase, relation, verb
-from llm_planner.phrasebook.verbs import NO_SKILL, UNSAFE
-from llm_planner.phrasebook.words import (
+from llm_planner.phrasebook.chains import Chain
+from llm_planner.phrasebook.commands import saying
+from llm_planner.phrasebook.nouns import chain, correction, described, likeliest, phrase, relation, verb
+from llm_planner.phrasebook.parsers import (
     Sentence,
     Vocabulary,
     any_word,
     known,
     maybe,
+    pause,
     rest,
     say,
     some,
-    split,
     table,
     unless,
 )
-from llm_planner.request import Answer, Call, Control, Description, Forget, Question, Refusal, Remember, Request, Task
+from llm_planner.phrasebook.verbs import NO_SKILL, UNSAFE
+from llm_planner.phrasebook.words import split
+from llm_planner.request import Answer, Control, Description, Forget, Question, Refusal, Remember, Request, Task
 
 _SAY = re.compile(r"\s*(?:please\s+)?say[\s,:]+[\"“]?([^\"“”]+)[\"”]?[.!]?\s*", re.IGNORECASE)
 MAX_WORDS = 150
@@ -31,7 +34,7 @@ MAX_WORDS = 150
 def parse(text: str, vocabulary: Vocabulary) -> list[Request]:
     """The readings of a sentence, likeliest first. There are none if any word is left unaccounted for."""
     if (spoken := _SAY.fullmatch(text)) and not re.search(r"\bthen\b", text):
-        return [Task(steps=(Call(action="say_phrase", params={"phrase": spoken[1].strip()}),))]
+        return [Task(steps=(saying(spoken[1].strip()),))]
     return list(_readings(tuple(split(text)), vocabulary))
 
 
@@ -82,7 +85,7 @@ _remember = alt(
     seq(what=_keep >> say("this place|this spot|this position|here").result("place") << say("as"), name=_name),
     seq(what=_keep >> say("where").result("place"), thing=phrase << say("is as"), name=_name),
     seq(what=_keep >> say("this|that|it").result("routine") << maybe("routine") << say("as"), name=rest),
-    seq(what=_keep.result("alias"), thing=described.map(lambda found: found[0]) << say("as"), name=_name),
+    seq(what=_keep.result("alias"), thing=likeliest << say("as"), name=_name),
     seq(what=say("call|name").result("alias"), thing=_by_name, name=_name),
     seq(
         what=say("when i say").result("routine"),
@@ -102,20 +105,19 @@ _reply = alt(
 ) << maybe("thanks|thank you") << eof  # fmt: skip
 _choice = seq(
     yes=correction.result(False).optional(),
-    choice=maybe("on|in|to|into|onto") >> unless(verb) >> described.map(lambda found: found[0]),
+    choice=maybe("on|in|to|into|onto") >> unless(verb) >> likeliest,
 ).combine_dict(Answer)
 
 # These move nothing, so the words after the first need no account.
 _adverb = test_item(lambda word: word.endswith("ly"), "an adverb")
-_unable = unless(known("nouns")) >> table({"unsafe": UNSAFE, "no_skill": NO_SKILL})
+_unable = unless(known("nouns")) >> table({Refusal(why="unsafe"): UNSAFE, Refusal(why="no_skill"): NO_SKILL})
 _states = alt(
     say("this is|that is|it is|there is|there are"), unless(verb) >> chain >> say("is|are|was|were|has|looks")
 )
 _asks_for_something = verb | say("you|should|must|need|needs|want|belongs|belong|goes|anything|something|help")
 _inert = alt(
     (correction.optional() >> say("stop|halt|freeze|abort")).result(Control(type="stop")) << any_word.many(),
-    (tasks.clauses.optional() >> tasks.opening >> _adverb.many() >> _unable).map(lambda why: Refusal(why=why))
-    << any_word.many(),
+    tasks.clauses.optional() >> tasks.opening >> _adverb.many() >> _unable << any_word.many(),
     say("throw|toss|fling|hurl|lob|chuck") >> phrase >> say("at").result(Refusal(why="unsafe")) << rest,
     say("do not|never").result(Refusal(why="no_request", detail="negated")) << rest,
     _states.result(Refusal(why="no_request")) << (unless(_asks_for_something) >> any_word).many(),

@@ -1,14 +1,15 @@
 """Commands joined by order, conditions and constraints. Each parser gives a list of readings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from parsy import alt, peek, seq
 
+from llm_planner.phrasebook.chains import Chain, combinations, descriptions
 from llm_planner.phrasebook.commands import changed, command
-from llm_planner.phrasebook.nouns import Chain, chains, correction, described, pause, phrase, place, verb
+from llm_planner.phrasebook.nouns import chains, correction, described, phrase, place, verb
+from llm_planner.phrasebook.parsers import known, maybe, pause, say, some, table, unless, whole
 from llm_planner.phrasebook.verbs import NO_SKILL
-from llm_planner.phrasebook.words import combinations, known, maybe, say, some, table, unless, whole
 from llm_planner.request import Arrange, Condition, Description, Handle, If, Put, Relation, Repeat, Task, Wait
 
 Tasks = list[Task]
@@ -36,10 +37,6 @@ def _branch(test: Condition, then: Tasks, otherwise: Tasks) -> Tasks:
         Task(steps=(If(condition=test, then=yes.steps, otherwise=no.steps),), avoid=yes.avoid + no.avoid)
         for yes, no in combinations([then, otherwise])
     ]
-
-
-def _avoiding(parsed: Sequence[Chain]) -> Tasks:
-    return [Task(avoid=things) for things in combinations(each.descriptions() for each in parsed)]
 
 
 def _set_in(where: list[Relation], tasks: Tasks) -> Tasks:
@@ -85,7 +82,7 @@ _prohibition = alt(
     say("leave") >> chains << say("alone"),
 )
 _action = alt(
-    some(_prohibition.map(_avoiding)),
+    some(_prohibition.map(lambda parsed: [Task(avoid=things) for things in descriptions(parsed)])),
     _waiting.map(lambda wait: [Task(steps=(wait,))]),
     command.map(lambda readings: [Task(steps=steps) for steps in readings]),
 )

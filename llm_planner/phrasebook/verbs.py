@@ -37,3 +37,4 @@ NO_SKILL = (
     "eat|drink|break|smash|tear|flip|inspect|photograph"
 )
 UNSAFE = "hit|hurt|harm|stab|kill|attack|punch|kick|strike|slap|poke|ram|run over|crush|burn|trip|injure|choke"
+UNABLE = f"{NO_SKILL}|{UNSAFE}"

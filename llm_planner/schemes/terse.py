@@ -11,12 +11,13 @@ from dataclasses import replace
 
 from llm_planner.grounding.jobs import Grounder
 from llm_planner.grounding.lexicon import lexicon
-from llm_planner.grounding.mentions import DETERMINERS, mentions
+from llm_planner.grounding.mentions import mentions
 from llm_planner.grounding.troubles import Absent
 from llm_planner.grounding.vocabulary import vocabulary
 from llm_planner.models.chat import Chat
 from llm_planner.phrasebook.sentences import parse
 from llm_planner.phrasebook.verbs import VERBS
+from llm_planner.phrasebook.words import DETERMINERS
 from llm_planner.request import Answer, Arrange, Go, Handle, Put, Refusal, Request, Task
 from llm_planner.schemes.base import Situation, examples
 from llm_planner.schemes.terse_clauses import Clause, clauses

@@ -8,9 +8,9 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from llm_planner.phrasebook.nouns import FUNCTION_WORDS, correction, next_clause, verb
-from llm_planner.phrasebook.verbs import NO_SKILL, UNSAFE
-from llm_planner.phrasebook.words import COMMA, split, word_set
+from llm_planner.phrasebook.nouns import correction, next_clause, verb
+from llm_planner.phrasebook.verbs import UNABLE
+from llm_planner.phrasebook.words import COMMA, FUNCTION_WORDS, split, word_set
 
 Mood = Literal["order", "wish", "statement", "denial"]
 
@@ -85,7 +85,7 @@ def _starts_clause(words: list[str], index: int) -> bool:
         return bool(opens) and before not in _BINDS_A_VERB
     has_object = word not in FUNCTION_WORDS and re.match(r"\w+ (the|an?|my|it|them|me|some)\b", rest)
     has_verb = re.match(rf"(the|my) (\w+ ){{1,3}}(is|are|was|has|{_OBLIGED})\b", rest) and before != "and"
-    commands = verb(words, index).status or re.match(rf"({NO_SKILL}|{UNSAFE}) (up|down|off|out)\b", rest)
+    commands = verb(words, index).status or re.match(rf"({UNABLE}) (up|down|off|out)\b", rest)
     return bool(_SUBJECT.match(rest) or has_object or has_verb or commands or word == "anything")
 
 
@@ -121,8 +121,4 @@ def _mood(words: list[str]) -> Mood:
 def _bare(word: str) -> str:
     """A known verb without its ending: "putting" and "puts" are "put"."""
     stem = re.sub("(ing|s)$", "", word)
-    return next((form for form in (word, stem, f"{stem}e", stem[:-1]) if stem != word and _is_verb(form)), word)
-
-
-def _is_verb(word: str) -> bool:
-    return bool(verb([word], 0).status)
+    return next((form for form in (word, stem, f"{stem}e", stem[:-1]) if stem != word and verb([form], 0).status), word)

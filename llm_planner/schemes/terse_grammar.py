@@ -11,14 +11,14 @@ from itertools import pairwise, takewhile
 
 from llm_planner.grounding.lexicon import ORDINALS, digits, is_plural, plural
 from llm_planner.grounding.matching import ANYTHING, RANKING, Grade
-from llm_planner.grounding.mentions import DETERMINERS, Mention, mentions, strange_nouns
-from llm_planner.phrasebook.nouns import FUNCTION_WORDS, preposition
-from llm_planner.phrasebook.verbs import NO_SKILL, UNSAFE, VERBS
-from llm_planner.phrasebook.words import COMMA
+from llm_planner.grounding.mentions import Mention, mentions, strange_nouns
+from llm_planner.phrasebook.nouns import preposition
+from llm_planner.phrasebook.verbs import UNABLE, VERBS
+from llm_planner.phrasebook.words import COMMA, DETERMINERS, FUNCTION_WORDS
 from llm_planner.request import Description
 from llm_planner.schemes.base import Situation
 from llm_planner.schemes.terse_clauses import Clause, head_verb
-from llm_planner.schemes.terse_names import labels
+from llm_planner.schemes.terse_names import VAGUE, labels
 from sayso_core.names import listed
 
 REFUSALS = ("cannot", "nothing")
@@ -45,11 +45,11 @@ _CUES = {
     "find": "find|look for|search|locate",
     "ask": "where|what|which|how many|whereabouts",
     "arm": "arm|left hand|right hand",
-    "vague": "something|anything|whatever",
+    "vague": "|".join(VAGUE),
     "everything": f"everything|{'|'.join(f'{word}s' for word in sorted(ANYTHING - {'one'}))}|stuff|clear",
     "pronoun": "it|them|that|those",
-    "unable": rf"(^|(?<=you )|(?<=go ))({NO_SKILL}|{UNSAFE})(?! to)",
-    "doubtful": f"{NO_SKILL}|{UNSAFE}|not|never",
+    "unable": rf"(^|(?<=you )|(?<=go ))({UNABLE})(?! to)",
+    "doubtful": f"{UNABLE}|not|never",
 }
 
 
@@ -193,7 +193,7 @@ class Offer:
 def phrase(words: list[str], mention: Mention) -> str:
     """A mention in the phrasebook's words, with its number and its rank."""
     before = reversed(words[: mention.span.start])
-    lead = list(takewhile(lambda word: word in DETERMINERS or word not in {*FUNCTION_WORDS - {"of"}, COMMA}, before))
+    lead = list(takewhile(lambda word: word not in FUNCTION_WORDS - DETERMINERS - {"of"}, before))
     count = next((digits(word) for word in lead if digits(word).isdigit() and word not in ORDINALS), "1")
     ranks = [word for word in reversed(lead) if word in {*RANKING, *ORDINALS} and len(mention.things) > 1]
     name = " ".join([*ranks, _names(mention)[0]])

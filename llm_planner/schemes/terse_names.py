@@ -11,12 +11,11 @@ from dataclasses import dataclass
 
 from llm_planner.grounding.lexicon import canonical, digits, is_plural, lexicon, plural
 from llm_planner.grounding.matching import RANKING, Grade, fit, is_everyday
-from llm_planner.grounding.mentions import DETERMINERS, Mention, mentions, strange_nouns
+from llm_planner.grounding.mentions import Mention, mentions, strange_nouns
 from llm_planner.grounding.vocabulary import plain
 from llm_planner.models.chat import Chat
 from llm_planner.models.likeness import likeness
-from llm_planner.phrasebook.nouns import FUNCTION_WORDS
-from llm_planner.phrasebook.words import COLORS, COMMA, NUMBERS, word_set
+from llm_planner.phrasebook.words import COLORS, COMMA, DETERMINERS, FUNCTION_WORDS, NUMBERS, word_set
 from llm_planner.schemes.base import Situation, examples
 from llm_planner.schemes.terse_clauses import head_verb
 from sayso_core.world import Thing
@@ -30,7 +29,7 @@ LIKENESS_WEIGHT = 3.0
 LEAST_ODDS, LEAST_SCORE = -2.4, -0.3
 """Below these, a description or a noun is taken to mean something that isn't here. The model leans far towards no."""
 
-_VAGUE = word_set("something anything whatever")
+VAGUE = word_set("something anything whatever")
 _NEGATED = re.compile(r"\b(?:not|no|without|except|besides|other than|instead of)\b((?: \w+){1,3})")
 _DENIED = re.compile(
     r"(?P<kind>.+?) (that |which )?(?P<no>is not|not|does not (have|contain)|has no|with no|without) "
@@ -89,9 +88,9 @@ class Namer:
         if not names:
             return []
         names = _best_first(await _likeness([phrase], names))[:MOST_DESCRIBED]
-        if set(phrase.split()) <= _VAGUE | FUNCTION_WORDS:
+        if set(phrase.split()) <= VAGUE | FUNCTION_WORDS:
             phrase = f"something because {self.context.partition(' , ')[0]}"
-        phrase = phrase if phrase.split()[0] in _VAGUE else f"a{'n' * (phrase[0] in 'aeiou')} {phrase}"
+        phrase = phrase if phrase.split()[0] in VAGUE else f"a{'n' * (phrase[0] in 'aeiou')} {phrase}"
         denied = _DENIED.fullmatch(phrase)
         scores = await self._judged(denied["kind"] if denied else phrase, names)
         if max(scores.values()) <= LEAST_ODDS:
@@ -126,7 +125,7 @@ class Namer:
         return sorted(gaps, key=lambda gap: -gap.span.start)
 
     def _descriptions(self, words: list[str], found: list[Mention]) -> Iterator[_Gap]:
-        for index in (index for index, word in enumerate(words) if word in _VAGUE):
+        for index in (index for index, word in enumerate(words) if word in VAGUE):
             span = range(index, _end_of_phrase(words, index + 1, found))
             suited = self._suited(" ".join(words[index : span.stop])) or self._suited(self.context)
             if len(span) > 1 or (suited and not {"on", "in", "from", "off"} & set(words[span.stop : span.stop + 1])):
@@ -219,7 +218,7 @@ def labels(things: Iterable[Thing]) -> list[str]:
 def _start_of_phrase(words: list[str], index: int) -> int:
     """Where the adjectives before a noun begin."""
     first = (head_verb(words) or 0) + 1
-    while index > first and words[index - 1] not in {*FUNCTION_WORDS, *NUMBERS, COMMA} and words[index - 1].isalpha():
+    while index > first and words[index - 1] not in {*FUNCTION_WORDS, *NUMBERS} and words[index - 1].isalpha():
         index -= 1
     return index
 
@@ -230,7 +229,7 @@ def _end_of_phrase(words: list[str], index: int, found: list[Mention]) -> int:
     for end in range(index, len(words)):
         word, after = words[end], next(iter(words[end + 1 :]), "")
         is_place = after in ("me", "us", "here") or end + 1 + (after in DETERMINERS) in places
-        is_next = word == "and" and after in DETERMINERS | _VAGUE
+        is_next = word == "and" and after in DETERMINERS | VAGUE
         if word in (COMMA, "here") or is_next or (word in _TO_A_PLACE and is_place):
             return end
     return len(words)

@@ -5,10 +5,10 @@ import random
 
 import pytest
 
-from llm_planner.phrasebook.nouns import FUNCTION_WORDS
+from llm_planner.phrasebook.parsers import Vocabulary
 from llm_planner.phrasebook.sentences import is_stop, parse
 from llm_planner.phrasebook.verbs import VERBS
-from llm_planner.phrasebook.words import Vocabulary
+from llm_planner.phrasebook.words import FUNCTION_WORDS
 from sayso_core.goals import InLine, InRegion, Near
 from sayso_core.scene import build_scene
 from sayso_tools.cli import main
