@@ -1,7 +1,7 @@
 """Where things fit: a free spot on a surface or in a person's hands, and whether two things are in the same place."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
@@ -10,6 +10,7 @@ import shapely
 from shapely import STRtree
 from shapely.geometry.base import BaseGeometry
 
+from sayso_core.crowd import Crowd, radius_of
 from sayso_core.errors import Infeasible
 from sayso_core.world import RESTING_GAP_M, SHELL_M, Thing, World
 from sayso_kinematics import planar
@@ -31,6 +32,9 @@ WITHIN_REACH_M = 0.3
 """A scene puts things no farther than this from an edge of the furniture at which one can stand."""
 STANDING_ROOM_M = (0.3, 0.6)
 """An edge can be stood at if the floor is free at these distances from it."""
+
+Edge = tuple[int, int]
+"""An axis of a thing's frame, and a sign."""
 
 
 def hands_of(person: Thing) -> Thing:
@@ -58,21 +62,38 @@ def outline(thing: Thing) -> BaseGeometry:
     return thing.footprint.union(hands_of(thing).footprint).convex_hull if thing.is_person else thing.footprint
 
 
-def place_on(world: World, thing: Thing, base: Thing) -> Thing:
-    """The thing at a free spot on or in `base`, or in a person's hands. Raises Infeasible."""
-    surface = surface_of(base)
-    height = base.bottom if base.shape == "zone" else surface.surface
-    thing = replace(thing, yaw=thing.yaw or (base.yaw if base.fixed else 0.0), at=base.name)
-    neighbours = world.resting_on(base.name)
-    taken, core = STRtree([other.footprint for other in neighbours]), _INSCRIBED * min(thing.size[:2]) / 2
-    is_furniture = base.fixed and not base.is_person and base.shape != "zone" and bool(world.rooms)
-    for edges in (open_edges(world, base), []) if is_furniture else ([],):
-        for spacing in SPACINGS_M:
-            for x, y in clear_of(taken, _spots(surface, thing, spacing, edges), core + spacing):
-                placed = replace(thing, position=(x, y, height + thing.size[2] / 2))
-                if all(gap_is_at_least(placed, other, spacing) for other in neighbours):
-                    return placed
-    raise Infeasible(f"there is no room left on {base.name!r}; give it a larger size, or give this a point")
+class Surfaces:
+    """Finds spots on things, in a world that only gains objects: a search goes on from where the last like it ended."""
+
+    def __init__(self) -> None:
+        self._crowd = Crowd()
+        self._searches: dict[Hashable, Iterator[Vec2]] = {}
+
+    def place(self, world: World, thing: Thing, base: Thing) -> Thing:
+        """The thing at a free spot on or in `base`, or in a person's hands. Raises Infeasible."""
+        height = base.bottom if base.shape == "zone" else surface_of(base).surface
+        thing = replace(thing, yaw=thing.yaw or (base.yaw if base.fixed else 0.0), at=base.name)
+        is_furniture = base.fixed and not base.is_person and base.shape != "zone" and bool(world.rooms)
+        for edges in (self._open_edges(world, base)[:1], []) if is_furniture else ([],):
+            for spacing in SPACINGS_M:
+                for x, y in self._untried(world, thing, base, spacing, edges):
+                    placed = replace(thing, position=(x, y, height + thing.size[2] / 2))
+                    near = self._crowd.around(world, (x, y), radius_of(thing) + spacing)
+                    if all(gap_is_at_least(placed, other, spacing) for other in near if other.at == base.name):
+                        return placed
+        raise Infeasible(f"there is no room left on {base.name!r}; give it a larger size, or give this a point")
+
+    def _open_edges(self, world: World, base: Thing) -> list[Edge]:
+        near = self._crowd.around(world, base.position, radius_of(base) + 2 * max(STANDING_ROOM_M))
+        return open_edges(replace(world, objects={thing.name: thing for thing in near}), base)
+
+    def _untried(self, world: World, thing: Thing, base: Thing, spacing: float, edges: list[Edge]) -> Iterator[Vec2]:
+        search = (base.name, thing.size, thing.shape, thing.yaw, spacing, *edges)
+        if search not in self._searches:
+            taken = STRtree([other.footprint for other in world.resting_on(base.name)])
+            spots = _spots(surface_of(base), thing, spacing, edges)
+            self._searches[search] = clear_of(taken, spots, _INSCRIBED * min(thing.size[:2]) / 2 + spacing)
+        return self._searches[search]
 
 
 def clear_of(taken: STRtree, spots: Iterable[Vec2], distance: float) -> Iterator[Vec2]:
@@ -93,8 +114,8 @@ def gap_is_at_least(first: Thing, second: Thing, gap: float) -> bool:
     return first.footprint.distance(second.footprint) >= gap
 
 
-def open_edges(world: World, furniture: Thing) -> list[tuple[int, int]]:
-    """The edges that one can stand at, the longest first. Each is an axis of the furniture's frame, and a sign."""
+def open_edges(world: World, furniture: Thing) -> list[Edge]:
+    """The edges that one can stand at, the longest first."""
     room = world.rooms.get(world.ground_at(furniture.position))
     others = [t for t in world.objects.values() if t.fixed and t.shape != "zone" and t.name != furniture.name]
 
@@ -122,7 +143,7 @@ def _grid(columns: int, rows: int, pitch: float) -> tuple[Vec2, ...]:
     return tuple(sorted(grid, key=lambda point: math.hypot(*point)))
 
 
-def _spots(base: Thing, thing: Thing, spacing: float, edges: list[tuple[int, int]]) -> Iterator[Vec2]:
+def _spots(base: Thing, thing: Thing, spacing: float, edges: list[Edge]) -> Iterator[Vec2]:
     """Spots at which the whole thing is over the base, or else its middle. With `edges`, only those near the first."""
     radius = math.hypot(*thing.size[:2]) / 2 if not thing.is_round else max(thing.size[:2]) / 2
     pitch = max(thing.size[:2]) + spacing + 1e-6

@@ -12,16 +12,18 @@ from typing import Any
 from pydantic import ValidationError
 
 from sayso_core import layout, machinery
+from sayso_core.crowd import Crowd
 from sayso_core.errors import BadInput, Infeasible, unknown
 from sayso_core.kinds import kind_of
 from sayso_core.names import fold
-from sayso_core.placing import OVERLAP_M, overlapping, place_on
+from sayso_core.placing import OVERLAP_M, Surfaces, overlapping
 from sayso_core.plugins import BUILT_IN_KINDS
 from sayso_core.scene_defaults import completed, lay_out_rooms
 from sayso_core.scene_schema import ObjectEntry, RobotEntry, SceneFile
 from sayso_core.skill import robot_kinds
 from sayso_core.world import FLOOR, Robot, Thing, World
 from sayso_kinematics.document import Document, read_document
+from sayso_kinematics.planar import Vec2, Vec3
 from sayso_kinematics.resources import share_dir
 
 
@@ -61,6 +63,7 @@ def with_robots(scene: World, names: str) -> World:
 class _Builder:
     def __init__(self, document: Document) -> None:
         self.document = document
+        self.floors, self.surfaces, self.crowd = layout.Floors(), Surfaces(), Crowd()
         try:
             self.scene = completed(SceneFile.model_validate(document.data))
         except ValidationError as error:
@@ -110,7 +113,7 @@ class _Builder:
         order: dict[str, None] = {}
         for name in entries:
             chain = [name]
-            while base.get(chain[-1]) in entries:
+            while chain[-1] not in order and base.get(chain[-1]) in entries:
                 chain.append(base[chain[-1]])
             order |= dict.fromkeys(reversed(chain))
         return list(order)
@@ -120,7 +123,7 @@ class _Builder:
         for name, entry in self.scene.objects.items():
             thing = world.objects[name]
             if not isinstance(entry.at, str) and len(entry.at) == 3 and thing.bottom > OVERLAP_M:
-                under = world.objects.get(world.support_of(thing))
+                under = world.objects.get(self._only_at(world, thing.position).support_of(thing))
                 if under and (under.fixed or not thing.fixed) and name not in world.supports(under.name):
                     world = world.with_thing(replace(thing, at=under.name))
         return world
@@ -130,11 +133,16 @@ class _Builder:
             raise self.document.error(("robots", name, "kind"), unknown("kind of robot", entry.kind, robot_kinds()))
         robot = Robot(name, fold(entry.kind), (0.0, 0.0, 0.0), math.radians(entry.yaw), aliases=entry.aliases)
         if isinstance(entry.at, str):
-            return layout.place_robot(world, robot, self.names[fold(entry.at)])
+            base = self.names[fold(entry.at)]
+            if base in world.robots:
+                raise Infeasible("a robot can't start on another robot")
+            if base in world.objects:
+                return layout.place_robot_at(world, robot, world.objects[base])
+            return self.floors.place_robot(world, robot, base)
         x, y, *z = entry.at
         loose = [thing.name for thing in world.objects.values() if not thing.fixed and min(thing.size[:2]) < 0.5]
         at, height = world.surface_under(
-            (x, y), z[0] + 0.01 if z else math.inf, loose + ([] if z else self._overhead(world))
+            (x, y), z[0] + 0.01 if z else math.inf, loose + ([] if z else self._overhead(world, (x, y)))
         )
         return replace(robot, position=(x, y, z[0] if z else height), at=at)
 
@@ -159,26 +167,28 @@ class _Builder:
         if isinstance(entry.at, str):
             base = self.names[fold(entry.at)]
             if base not in world.objects and base not in world.robots:
-                return layout.place_in_room(world, thing, base)
+                return self.floors.place(world, thing, base)
             if base in world.robots:
                 return layout.place_in_hand(world, thing, world.robots[base])
-            return place_on(world, thing, world.objects[base])
+            return self.surfaces.place(world, thing, world.objects[base])
         x, y, *z = entry.at
         if z:
             if z[0] < size[2] / 2 - 0.005 and not entry.fixed:
                 raise Infeasible(f"it is partly under the ground: z is its centre, so at least {size[2] / 2:g}")
             thing = replace(thing, position=(x, y, z[0]))
-            return replace(thing, at=world.support_of(thing))
-        at, height = world.surface_under((x, y), ignore=self._overhead(world))
+            return replace(thing, at=self._only_at(world, (x, y)).support_of(thing))
+        at, height = self._only_at(world, (x, y)).surface_under((x, y), ignore=self._overhead(world, (x, y)))
         return replace(thing, position=(x, y, height + size[2] / 2), at=at)
 
-    @staticmethod
-    def _overhead(world: World) -> list[str]:
-        """Fixed things that hang in the air, such as a lamp: nothing placed by [x, y] lands on them."""
-        ground = {
-            name: world.objects[t.at].surface if t.at in world.objects else 0.0 for name, t in world.objects.items()
-        }
-        return [name for name, thing in world.objects.items() if thing.fixed and thing.bottom > ground[name] + 0.3]
+    def _only_at(self, world: World, point: Vec2 | Vec3) -> World:
+        """The world without the objects that are nowhere near a point."""
+        return replace(world, objects={thing.name: thing for thing in self.crowd.around(world, point)})
+
+    def _overhead(self, world: World, point: Vec2) -> list[str]:
+        """Fixed things that hang in the air there, such as a lamp: nothing placed by [x, y] lands on them."""
+        near = self.crowd.around(world, point)
+        ground = {t.name: world.objects[t.at].surface if t.at in world.objects else 0.0 for t in near}
+        return [thing.name for thing in near if thing.fixed and thing.bottom > ground[thing.name] + 0.3]
 
     def _named(self, name: str, *place: str) -> str:
         if fold(name) not in self.names:

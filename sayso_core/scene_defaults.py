@@ -22,7 +22,9 @@ def completed(scene: SceneFile) -> SceneFile:
     taken = {fold(name) for name in (*scene.objects, *scene.rooms, *scene.robots)}
     names = (name for number in count(1) if (name := f"wall_{number}") not in taken)
     walls = {
-        next(names): ObjectEntry(kind="wall", at=[*wall.middle, wall.wall_size[2] / 2], size=wall.wall_size, fixed=True)
+        next(names): ObjectEntry.model_construct(  # A room that is sized for its contents may pass a file's limits.
+            kind="wall", at=[*wall.middle, wall.wall_size[2] / 2], size=wall.wall_size, fixed=True
+        )
         for wall in floorplan.walls(lay_out_rooms(placed), walled)
     }
     return placed.model_copy(update={"objects": walls | _sized_for_its_place(scene)})

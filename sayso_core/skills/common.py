@@ -8,10 +8,10 @@ from pydantic import Field
 
 from sayso_core.errors import Infeasible
 from sayso_core.goals import InState, On
-from sayso_core.layout import place_in_room
+from sayso_core.layout import Floors
 from sayso_core.machinery import OPPOSITES, expected_soon, why_not
 from sayso_core.names import fold, listed, spoken
-from sayso_core.placing import place_on
+from sayso_core.placing import Surfaces
 from sayso_core.primitives.base import Speak, Wait
 from sayso_core.skill import Context, Resolution, skill
 from sayso_core.world import FLOOR, World
@@ -116,8 +116,8 @@ def _made_true(world: World, goal: On | InState) -> World:
         return expected_soon(world, goal.object, goal.state)
     thing = world.objects[goal.object]
     placed = (
-        place_on(world, thing, world.objects[goal.target])
+        Surfaces().place(world, thing, world.objects[goal.target])
         if goal.target in world.objects
-        else place_in_room(world, thing, goal.target)
+        else Floors().place(world, thing, goal.target)
     )
     return world.moved(thing.name, placed.position, placed.at)

@@ -2,8 +2,9 @@ from dataclasses import replace
 
 import pytest
 
+from llm_planner.grounding.context import Focus
 from llm_planner.grounding.search import next_look
-from llm_planner.grounding.selection import Focus, Selector
+from llm_planner.grounding.selection import Selector
 from llm_planner.memory import Memory
 from llm_planner.request import Description, Handle, Relation
 from llm_planner.task import plan_for

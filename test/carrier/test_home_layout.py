@@ -3,6 +3,7 @@ import random
 import pytest
 
 from llm_planner.task import plan_for
+from sayso_core.crowd import Crowd
 from sayso_core.errors import BadInput
 from sayso_core.goals import Constraints, On, RobotAt
 from sayso_core.kinds import kind_of
@@ -76,3 +77,22 @@ def test_a_room_that_is_too_small_says_so():
 def test_a_kind_is_known_by_its_head_noun():
     assert kind_of("bottle of water", fixed=False) == kind_of("glass bottle", fixed=False) != kind_of("x", fixed=False)
     assert kind_of("trash can", fixed=True) == kind_of("x", fixed=True)
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [{"kind": "mug", "at": "den"}, fixed("shelf", "den"), {"kind": "mug", "at": "slab"}],
+    ids=["floor", "walls", "surface"],
+)
+def test_laying_out_four_times_as_much_tries_about_four_times_as_many_spots(entry, monkeypatch):
+    tried, around = [], Crowd.around
+    monkeypatch.setattr(Crowd, "around", lambda *args: tried.append(around(*args)) or tried[-1])
+
+    def work(count):
+        tried.clear()
+        slab = fixed("table", "den", size=[4, 4, 0.7])
+        world = home({"slab": slab} | {f"thing_{k}": entry for k in range(count)})
+        assert len(world.resting_on(entry["at"])) >= count
+        return len(tried)
+
+    assert work(120) < 6 * work(30)
