@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from llm_planner.grounding import places
+from llm_planner.grounding import conditions
 from llm_planner.grounding.jobs import Job
 from llm_planner.grounding.selection import Selector
 from llm_planner.grounding.troubles import Absent
@@ -33,7 +33,7 @@ def answer(question: Question, selector: Selector) -> str:
         )
     caveat = "" if world.complete else ", as far as I have seen"
     if question.condition:
-        condition, true = question.condition, places.holds(selector, question.condition)
+        condition, true = question.condition, conditions.holds(selector, question.condition)
         if condition.place or condition.state:
             fact = condition_words(condition.but(negated=condition.negated == true))
             return f"{'yes' if true else 'no'}, {fact}{caveat}"

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 
 from llm_planner import wording
 from llm_planner.config import config
-from llm_planner.grounding import places
+from llm_planner.grounding import conditions
+from llm_planner.grounding.context import Focus
 from llm_planner.grounding.jobs import Action, Grounder, Job
 from llm_planner.grounding.search import next_look
-from llm_planner.grounding.selection import Focus, Selector, every_one_of
+from llm_planner.grounding.selection import Selector, every_one_of
 from llm_planner.grounding.troubles import Absent
 from llm_planner.memory import Memory
 from llm_planner.ports import Rehearsal
@@ -138,7 +139,7 @@ class Errand:
                 selector = Selector(world, self.memory, self.focus, doubts)
                 self.agenda[:1] = _unfolded(first, selector)
                 if isinstance(first, If):
-                    self.focus = places.focus_on(selector, first.condition)
+                    self.focus = conditions.focus_on(selector, first.condition)
             else:
                 before = list(self.agenda)
                 job = self._next_job(world, doubts)
@@ -243,8 +244,8 @@ def job_words(world: World, job: Job) -> str:
 
 def _unfolded(step: If | Repeat, selector: Selector) -> Sequence[Step]:
     if isinstance(step, If):
-        return step.then if places.holds(selector, step.condition) else step.otherwise
-    if step.until and places.holds(selector, step.until):
+        return step.then if conditions.holds(selector, step.condition) else step.otherwise
+    if step.until and conditions.holds(selector, step.until):
         return ()
     if step.until and step.times == 0:
         raise Failed(f"however often I do that, it doesn't come about that {wording.condition_words(step.until)}")

@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from llm_planner.config import config
 from llm_planner.formula import evaluate
-from llm_planner.grounding import places, spatial
+from llm_planner.grounding import conditions, places, spatial
+from llm_planner.grounding.choice import is_group
 from llm_planner.grounding.matching import names_nothing
 from llm_planner.grounding.selection import Selector
 from llm_planner.grounding.troubles import Absent, Unsafe
@@ -50,10 +51,10 @@ class Grounder:
         """Raises Infeasible."""
         if isinstance(step, Wait):
             params = {
-                "condition": places.awaited(self.selector, step.until),
+                "condition": conditions.awaited(self.selector, step.until),
                 "timeout": step.seconds or config().wait_seconds,
             }
-            return Job(calls=(Step("wait_until", params),), things=places.about(self.selector, step.until))
+            return Job(calls=(Step("wait_until", params),), things=conditions.about(self.selector, step.until))
         if isinstance(step, Call):
             return self._call(step)
         if isinstance(step, Go):
@@ -83,7 +84,7 @@ class Grounder:
                 suits=lambda thing, taken=taken: thing.name not in taken and suits(thing),  # type: ignore[misc]
             )
             allowed = [thing for thing in found if thing.name not in self.spared]
-            if names_nothing(description.noun) and not description.pronoun and self.selector.is_group(description):
+            if names_nothing(description.noun) and not description.pronoun and is_group(description):
                 allowed = self._without_crockery(allowed)
             chosen |= {thing.name: thing for thing in (allowed if allowed and not description.count else found)}
         for thing in chosen.values():

@@ -7,17 +7,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from llm_planner.grounding.lexicon import Words, canonical, digits, is_plural, lexicon, plural, sounds_like
-from llm_planner.phrasebook.words import COLORS, word_set
+from llm_planner.grounding.ranking import RANKING
+from llm_planner.phrasebook.words import COLORS
 from sayso_core.kinds import kind_of
 from sayso_core.names import fold
 from sayso_core.world import Thing, World
 
 ANYTHING = frozenset({"one", "thing", "object", "item", "stuff"})
-RANKING = word_set("""
-    left leftmost right rightmost far farthest furthest back rear near nearest closest close front top topmost
-    upper bottom bottommost lower middle big bigger biggest large larger largest small smaller smallest little
-    tiny tall taller tallest high higher highest short shorter shortest low lowest heaviest lightest last most
-""")
 
 
 class Grade(IntEnum):

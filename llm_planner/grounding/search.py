@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from llm_planner.grounding.choice import is_group
 from llm_planner.grounding.matching import visible
 from llm_planner.grounding.selection import Selector
 from llm_planner.request import Arrange, Description, Go, Handle, If, Put, Repeat
@@ -27,7 +28,7 @@ def next_look(selector: Selector, step: RequestStep, since: float = NEVER) -> St
         place = next_place(world, hints)
         if not found and (stale := stale_place(world, hints, since)):
             place = stale if place is None or {stale, *world.supports(stale)} & set(hints) else place
-        every_one = selector.is_group(description) and not description.count
+        every_one = is_group(description) and not description.count
         hinted = place is not None and bool({place, *world.supports(place)} & set(hints))
         if place and (hinted or len(found) < (description.count or 1) or (every_one and not hints)):
             return Step("look_around", {"place": place, "looking_for": description.noun})

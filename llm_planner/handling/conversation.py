@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from llm_planner import answers
 from llm_planner.config import config
-from llm_planner.dialogue import Pending, chosen, corrected, which
+from llm_planner.dialogue import Pending
 from llm_planner.grounding.troubles import Absent, Ambiguous
 from llm_planner.handling import remembering, steering, tasks
+from llm_planner.handling.replies import chosen, corrected, which
 from llm_planner.models.endpoint import ModelError
 from llm_planner.readings import is_misread
 from llm_planner.request import Answer, Control, Description, Forget, Question, Refusal, Remember, Request, Task

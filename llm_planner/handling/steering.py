@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from llm_planner.dialogue import which
 from llm_planner.grounding.jobs import Job
 from llm_planner.grounding.troubles import Ambiguous, Unsafe
 from llm_planner.handling import tasks
+from llm_planner.handling.replies import which
 from llm_planner.request import Request, Task
 from llm_planner.turn import Turn
 from sayso_core.errors import Infeasible

@@ -5,11 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from llm_planner import answers
-from llm_planner.dialogue import Pending, which
+from llm_planner.dialogue import Pending
 from llm_planner.errand import Errand, Preview, Unconfirmed
 from llm_planner.expansion import expanded
 from llm_planner.grounding.troubles import Ambiguous, Unsafe
 from llm_planner.handling.mishearing import sound_alikes
+from llm_planner.handling.replies import which
 from llm_planner.readings import Reading, best_reading, is_misread
 from llm_planner.request import Refusal, Request, Task
 from llm_planner.task import Stopped

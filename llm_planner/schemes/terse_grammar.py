@@ -10,8 +10,9 @@ from collections.abc import Iterable
 from itertools import pairwise, takewhile
 
 from llm_planner.grounding.lexicon import ORDINALS, digits, is_plural, plural
-from llm_planner.grounding.matching import ANYTHING, RANKING, Grade
+from llm_planner.grounding.matching import ANYTHING, Grade
 from llm_planner.grounding.mentions import Mention, mentions, strange_nouns
+from llm_planner.grounding.ranking import RANKING
 from llm_planner.phrasebook.nouns import preposition
 from llm_planner.phrasebook.verbs import UNABLE, VERBS
 from llm_planner.phrasebook.words import COMMA, DETERMINERS, FUNCTION_WORDS

@@ -10,8 +10,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from llm_planner.grounding.lexicon import canonical, digits, is_plural, lexicon, plural
-from llm_planner.grounding.matching import RANKING, Grade, fit, is_everyday
+from llm_planner.grounding.matching import Grade, fit, is_everyday
 from llm_planner.grounding.mentions import Mention, mentions, strange_nouns
+from llm_planner.grounding.ranking import RANKING
 from llm_planner.grounding.vocabulary import plain
 from llm_planner.models.chat import Chat
 from llm_planner.models.likeness import likeness

@@ -7,7 +7,8 @@ import urllib.request
 
 import pytest
 
-from llm_planner.grounding.selection import Focus, Selector
+from llm_planner.grounding.context import Focus
+from llm_planner.grounding.selection import Selector
 from llm_planner.memory import Memory
 from llm_planner.models import embedded
 from llm_planner.models.chat import Reply
