@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from graphlib import TopologicalSorter
 from typing import Protocol
 
 from sayso_core.checker import resolve
@@ -51,8 +52,8 @@ class Run:
         self.plan_id, self.steps, self.drivers, self.report = plan_id, steps, drivers, report
         self.running: dict[asyncio.Task[None], int] = {}
         """The index of each step that is under way."""
-        self.waiting = dict(enumerate(prerequisites(steps)))
-        """Steps not yet begun, and the steps that they still wait for."""
+        self._order = TopologicalSorter(dict(enumerate(prerequisites(steps))))
+        self._order.prepare()
         self.failure: Status | None = None
 
     async def run(self) -> Status:
@@ -63,8 +64,7 @@ class Run:
                 for task in ended:
                     index = self.running.pop(task)
                     task.result()
-                    for needs in self.waiting.values():
-                        needs.discard(index)
+                    self._order.done(index)
         finally:
             for task in self.running:
                 task.cancel()
@@ -76,8 +76,7 @@ class Run:
         return len(self.running) == primitives and not any(task.done() for task in self.running)
 
     def _begin_ready_steps(self) -> bool:
-        for index in [index for index, needs in self.waiting.items() if not needs and not self.failure]:
-            del self.waiting[index]
+        for index in [] if self.failure else sorted(self._order.get_ready()):
             self.running[asyncio.create_task(self._step(index))] = index
         return bool(self.running)
 

@@ -52,7 +52,7 @@ def resolve(world: World, step: Step, attempt: int = 0) -> tuple[Robot, Resoluti
 def check(world: World, steps: Sequence[Step]) -> Checked:
     """Play every step in order. Steps that may overlap must not need the same thing. Raises PlanError."""
     waits = prerequisites(steps)
-    earlier: list[set[int]] = []
+    unordered: list[set[int]] = []  # For each step, the earlier ones that may still be running.
     uses: list[_Use] = []
     assigned = []
     for index, step in enumerate(steps):
@@ -60,9 +60,10 @@ def check(world: World, steps: Sequence[Step]) -> Checked:
             robot, resolution = resolve(world, step)
         except Infeasible as refusal:
             raise PlanError(str(refusal), index + 1, step.action) from refusal
-        earlier.append(waits[index].union(*(earlier[other] for other in waits[index])))
+        beside = [unordered[other].union(range(other + 1, index)) for other in waits[index]]
+        unordered.append(set.intersection(*beside) if beside else set(range(index)))
         uses.append(_use(world, robot, resolution))
-        for other in set(range(index)) - earlier[index]:
+        for other in sorted(unordered[index]):
             if shared := uses[index].shared_with(uses[other]):
                 cause = f"it could run at the same time as step {other + 1}, and both need {shared}"
                 raise PlanError(cause, index + 1, step.action)

@@ -1,6 +1,7 @@
-"""Finds the objects near a point while a scene is being built, without visiting each of the others."""
+"""Finds the objects near a point, without visiting each of the others."""
 
 import math
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -27,6 +28,10 @@ class Crowd:
         x, y, radius = self._discs.T
         near = np.hypot(x - point[0], y - point[1]) <= radius + distance
         return [world.objects[self._names[index]] for index in np.flatnonzero(near)]
+
+    def world_near(self, world: World, point: Vec2 | Vec3, distance: float = 0.0) -> World:
+        """The world with only those objects."""
+        return replace(world, objects={thing.name: thing for thing in self.around(world, point, distance)})
 
 
 def radius_of(thing: Thing) -> float:

@@ -84,8 +84,8 @@ class Surfaces:
         raise Infeasible(f"there is no room left on {base.name!r}; give it a larger size, or give this a point")
 
     def _open_edges(self, world: World, base: Thing) -> list[Edge]:
-        near = self._crowd.around(world, base.position, radius_of(base) + 2 * max(STANDING_ROOM_M))
-        return open_edges(replace(world, objects={thing.name: thing for thing in near}), base)
+        near = self._crowd.world_near(world, base.position, radius_of(base) + 2 * max(STANDING_ROOM_M))
+        return open_edges(near, base)
 
     def _untried(self, world: World, thing: Thing, base: Thing, spacing: float, edges: list[Edge]) -> Iterator[Vec2]:
         search = (base.name, thing.size, thing.shape, thing.yaw, spacing, *edges)

@@ -23,7 +23,7 @@ from sayso_core.scene_schema import ObjectEntry, RobotEntry, SceneFile
 from sayso_core.skill import robot_kinds
 from sayso_core.world import FLOOR, Robot, Thing, World
 from sayso_kinematics.document import Document, read_document
-from sayso_kinematics.planar import Vec2, Vec3
+from sayso_kinematics.planar import Vec2
 from sayso_kinematics.resources import share_dir
 
 
@@ -123,7 +123,7 @@ class _Builder:
         for name, entry in self.scene.objects.items():
             thing = world.objects[name]
             if not isinstance(entry.at, str) and len(entry.at) == 3 and thing.bottom > OVERLAP_M:
-                under = world.objects.get(self._only_at(world, thing.position).support_of(thing))
+                under = world.objects.get(self.crowd.world_near(world, thing.position).support_of(thing))
                 if under and (under.fixed or not thing.fixed) and name not in world.supports(under.name):
                     world = world.with_thing(replace(thing, at=under.name))
         return world
@@ -176,13 +176,9 @@ class _Builder:
             if z[0] < size[2] / 2 - 0.005 and not entry.fixed:
                 raise Infeasible(f"it is partly under the ground: z is its centre, so at least {size[2] / 2:g}")
             thing = replace(thing, position=(x, y, z[0]))
-            return replace(thing, at=self._only_at(world, (x, y)).support_of(thing))
-        at, height = self._only_at(world, (x, y)).surface_under((x, y), ignore=self._overhead(world, (x, y)))
+            return replace(thing, at=self.crowd.world_near(world, (x, y)).support_of(thing))
+        at, height = self.crowd.world_near(world, (x, y)).surface_under((x, y), ignore=self._overhead(world, (x, y)))
         return replace(thing, position=(x, y, height + size[2] / 2), at=at)
-
-    def _only_at(self, world: World, point: Vec2 | Vec3) -> World:
-        """The world without the objects that are nowhere near a point."""
-        return replace(world, objects={thing.name: thing for thing in self.crowd.around(world, point)})
 
     def _overhead(self, world: World, point: Vec2) -> list[str]:
         """Fixed things that hang in the air there, such as a lamp: nothing placed by [x, y] lands on them."""

@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
     from sayso_tools.records import story
     from sayso_tools.records.reading import find_run, read
 
-    record = read(find_run(args.record))
+    record = read(find_run(args.record), skip=("world",) if args.text else ())
     ending = "" if record.ending == "closed" else f" ({record.ending})"
     print(printable(f"Run {record.path.stem}, scene {record.about.get('scene')}{ending}"))
     for seconds, line in story.lines(record):
