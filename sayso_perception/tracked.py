@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from sayso_core.machinery import is_button
 from sayso_core.placing import holder_of
 from sayso_core.world import Thing, World
 from sayso_kinematics import planar
@@ -16,6 +17,12 @@ def door_at(shut: Thing, position: Vec3, yaw: float, shift: float, turn: float) 
     """A door keeps the place that the scene gives it, shut. Only its state tells that it has moved."""
     moved = math.dist(shut.position, position) > shift or abs(planar.wrap(yaw - shut.yaw)) > turn
     return replace(shut, state="open" if moved else "closed")
+
+
+def in_state(thing: Thing, state: str) -> Thing:
+    """A button that comes into a new state has been pressed, unless it has just gone dark."""
+    pressed = is_button(thing) and state not in ("", thing.state)
+    return replace(thing, state=state, presses=thing.presses + pressed)
 
 
 def supported(world: World, thing: Thing) -> Thing:

@@ -10,12 +10,13 @@ from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CameraInfo
 from std_msgs.msg import Header, String
 
+from sayso_core.machinery import is_button
 from sayso_core.observation import Observation
 from sayso_core.scene import load_scene
 from sayso_core.wire import to_json
 from sayso_core.world import Thing
 from sayso_perception.calibration import CameraPose, calibrated_cameras
-from sayso_perception.tracked import door_at, supported
+from sayso_perception.tracked import door_at, in_state, supported
 from sayso_ros import images, topics
 from sayso_ros.loop import run_node
 from sayso_ros.parameters import declare
@@ -39,7 +40,9 @@ class TrackerNode:
         self._known = load_scene(declare(node, Parameters).scene)
         self._fresh: set[str] = set()
         self._publish = topics.OBSERVATIONS.writer(node)
-        follow_poses(node, self._known.objects, self._take_pose)
+        # A button that counted as observed for its pose would seem never to have been pressed.
+        posed = [name for name, thing in self._known.objects.items() if not (thing.fixed and is_button(thing))]
+        follow_poses(node, posed, self._take_pose)
         for name in self._known.objects:
             node.create_subscription(String, f"{tracker_topic(name)}/state", partial(self._take_state, name), 10)
 
@@ -60,7 +63,7 @@ class TrackerNode:
 
     def _take_state(self, name: str, message: String) -> None:
         now = self._node.get_clock().now().nanoseconds / 1e9
-        self._take(replace(self._known.objects[name], state=message.data.strip().lower()), now)
+        self._take(in_state(self._known.objects[name], message.data.strip().lower()), now)
 
     def _take(self, thing: Thing, stamp: float) -> None:
         self._known = self._known.with_thing(replace(thing, seen_at=stamp))

@@ -4,8 +4,9 @@ import json
 import math
 import time
 
-from geometry_msgs.msg import Twist
+from geometry_msgs.msg import PoseStamped, Twist
 from nav_msgs.msg import Odometry
+from std_msgs.msg import String
 
 from sayso_kinematics import planar
 
@@ -87,3 +88,23 @@ class Base(Rover):
         pose.orientation.z, pose.orientation.w = math.sin(self.yaw / 2), math.cos(self.yaw / 2)
         twist.linear.x, _, twist.angular.z = self.velocity
         self._publisher.publish(message)
+
+
+class Tracker:
+    """Keeps on reporting the places and the states that it holds."""
+
+    def __init__(self, node, places, states):
+        self.places, self.states = places, states
+        self._poses = {name: node.create_publisher(PoseStamped, f"tracker/{name}", 10) for name in places}
+        self._states = {name: node.create_publisher(String, f"tracker/{name}/state", 10) for name in states}
+        node.create_timer(5 * PERIOD_S, self._report)
+
+    def _report(self):
+        for name, publisher in self._poses.items():
+            message = PoseStamped()
+            place = message.pose.position
+            place.x, place.y, place.z = map(float, self.places[name])
+            publisher.publish(message)
+        for name, publisher in self._states.items():
+            if self.states[name]:
+                publisher.publish(String(data=self.states[name]))

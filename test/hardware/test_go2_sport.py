@@ -3,9 +3,9 @@ import time
 
 import pytest
 from rclpy.action import ActionServer
-from sayso.action import Climb, Posture
+from sayso.action import Climb, Posture, Push, Touch
 from sayso.msg import Verdict
-from stand_ins import Go2, eventually, on_loop
+from stand_ins import Go2, Tracker, eventually, on_loop
 
 from sayso_core.checker import check
 from sayso_core.errors import PlanError
@@ -114,6 +114,51 @@ def test_a_labs_own_servers_climb_and_rear_it(peers, configure, lab):
         assert status.state == "done", status.cause
         assert eventually(lambda: client.world.robots["dog"].posture) == "reared"
         assert client.world.robots["dog"].at == "stair"
+
+
+def test_a_labs_own_servers_push_and_touch_and_its_tracker_judges_them(peers, configure, lab):
+    configure(go2={"supplied": ["push", "posture", "touch"]})
+    places = {"switch": (0.375, 0.1, 0.62), "box": (0.62, 3, 0.1)}
+    objects = {
+        "switch": {"kind": "button", "size": [0.01, 0.1, 0.1], "fixed": True, "controls": "lamp"},
+        "box": {"kind": "box", "size": [0.4, 0.4, 0.2], "mass": 2},
+    }
+    objects = {name: {**entry, "at": list(places[name])} for name, entry in objects.items()}
+    objects["lamp"] = {"kind": "light", "at": [0, -2, 2], "fixed": True, "state": "on"}
+    nodes = ("hardware", "tracker", "world", "action_executor")
+    with lab({"robots": {"dog": {"kind": "quadruped"}}, "objects": objects}, nodes) as (client, _):
+        go2, tracker = on_loop(client, Go2), on_loop(client, Tracker, places, {"lamp": "on", "switch": None})
+        touched, statuses = [], []
+
+        def touch(goal):
+            touched.append(list(goal.target))
+            tracker.states.update(lamp="off", switch=tracker.states["switch"] and "down")
+
+        def run(action, **params):
+            status = client.run([Step(action, params)], on_status=statuses.append)
+            return status.cause or status.state
+
+        on_loop(client, serve, Touch, "dog/touch", touch)
+        ends = iter([(0.9, 3, 0.1), (1.2, 3, 0.1)])
+        on_loop(client, serve, Push, "dog/push", lambda _: places.update(box=next(ends)))
+        on_loop(client, serve, Posture, "dog/posture", lambda goal: setattr(go2, "pitch", -1.1 * goal.reared))
+        eventually(lambda: not client.world.robots["dog"].fault and client.world.objects["box"].is_observed)
+
+        assert run("stand_up") == run("hand_touch_position", target_position="switch") == "done"
+        assert touched == [pytest.approx([0.37, 0.1, 0.62])]
+        assert any("nothing observes the switch" in status.detail for status in statuses), "a pose shows no press"
+        tracker.states["switch"] = "up"
+        eventually(lambda: client.world.objects["switch"].state == "up")
+        assert run("hand_touch_position", target_position="switch") == "done"
+        assert "didn't register" in run("hand_touch_position", target_position="switch")
+
+        assert run("sit_down") == "done"
+        go2.x, go2.y = planar.to_world((go2.x, go2.y), go2.yaw, (0.0, 3.0))
+        eventually(lambda: client.world.robots["dog"].position[1] > 2.9)
+        assert "0.30 m off its mark" in run("push_to_position", object_name="box", target_position=[1.2, 3, 0.1])
+        go2.x, go2.y = planar.to_world((go2.x, go2.y), go2.yaw, (0.28, 0.0))
+        eventually(lambda: client.world.robots["dog"].position[0] > 0.25)
+        assert run("push_to_position", object_name="box", target_position=[1.2, 3, 0.1]) == "done"
 
 
 def test_the_link_stops_a_robot_whose_caller_stalls_and_reports_its_faults(peers):
