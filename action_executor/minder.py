@@ -2,11 +2,10 @@
 
 import asyncio
 
-from pydantic import ValidationError
 from rclpy.node import Node
 
 from sayso_core.reports import Event, Pulse
-from sayso_core.wire import from_json, to_json
+from sayso_core.wire import to_json
 from sayso_ros import topics
 from sayso_ros.stop import StopState
 
@@ -21,7 +20,7 @@ class Minder:
         self._abandon = topics.ABANDONED.writer(node)
         self._busy: dict[str, tuple[Pulse, float]] = {}
         """Each planner that has commands: its last pulse, and the seconds of silence since."""
-        topics.PULSE.read(node, self._receive_pulse)
+        topics.PULSE.read_json(node, Pulse, self._receive_pulse)
 
     async def watch(self) -> None:
         """Silence is counted in turns of this loop, so that this process's own stall isn't held against a planner."""
@@ -41,11 +40,7 @@ class Minder:
             self._publish_event(to_json(Event(command, "said", LOST)))
             self._publish_event(to_json(Event(command, "outcome", "failed")))
 
-    def _receive_pulse(self, text: str) -> None:
-        try:
-            pulse = from_json(Pulse, text)
-        except ValidationError:
-            return
+    def _receive_pulse(self, pulse: Pulse) -> None:
         self._busy.pop(pulse.planner, None)
         if pulse.commands:
             self._busy[pulse.planner] = pulse, 0.0

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from llm_planner.request import Task
 from sayso_core.errors import SaysoError
 from sayso_core.storage import write_atomically
+from sayso_kinematics.document import first_mistake
 from sayso_kinematics.planar import Vec3
 
 FILE_NAME = "memory.json"
@@ -47,9 +48,7 @@ class MemoryStore:
         except OSError as error:
             raise SaysoError(f"I can't read {self._path}: {error.strerror}") from error
         except ValidationError as error:
-            first = error.errors()[0]
-            where = ".".join(map(str, first["loc"]))
-            raise SaysoError(f"I can't use {self._path} ({where}: {first['msg']}); mend it or delete it") from error
+            raise SaysoError(f"I can't use {self._path} ({first_mistake(error)}); mend it or delete it") from error
 
     @contextmanager
     def editing(self) -> Iterator[Memory]:

@@ -6,13 +6,11 @@ import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from pydantic import ValidationError
 from rclpy.node import Node
 from sayso.msg import Lease
 
 from sayso_core.plan import Step, dump_plan
 from sayso_core.reports import Status
-from sayso_core.wire import from_json
 from sayso_core.world import NEVER, World
 from sayso_ros import topics
 from sayso_ros.loop import until
@@ -34,7 +32,7 @@ class RemoteRobots:
         self._vouched: dict[str, float] = {}
         """When the executor last showed that it has each plan."""
         self._beat, self._executor_busy = -float("inf"), False
-        topics.STATUS.read(node, self._receive_status)
+        topics.STATUS.read_json(node, Status, self._receive_status)
         topics.LEASE.subscribe(node, self._receive_lease)
         self._publish = topics.SEQUENCE.writer(node)
 
@@ -84,11 +82,7 @@ class RemoteRobots:
         self._vouched.update(dict.fromkeys(self._vouched.keys() & lease.plan_ids, self._beat))
         self.stop.adopt(lease.stop_count)
 
-    def _receive_status(self, text: str) -> None:
-        try:
-            status = from_json(Status, text)
-        except ValidationError:
-            return
+    def _receive_status(self, status: Status) -> None:
         if status.plan_id in self._plans:
             on_status, ending = self._plans[status.plan_id]
             self._vouched[status.plan_id] = time.monotonic()

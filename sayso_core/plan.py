@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from sayso_core.errors import BadInput, PlanError, unknown
 from sayso_core.wire import adapter
-from sayso_kinematics.document import MAX_DEPTH, read_bytes
+from sayso_kinematics.document import MAX_DEPTH, first_mistake, read_bytes
 
 MAX_STEPS = 1000
 MAX_PLAN_BYTES = 1_000_000
@@ -100,8 +100,7 @@ def _parse_step(number: int, item: object) -> Step:
     try:
         step: Step = adapter(Step).validate_python(item)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise PlanError(f"{first['loc'][0]}: {first['msg'].lower()}", number, action) from error
+        raise PlanError(first_mistake(error), number, action) from error
     return step
 
 

@@ -45,18 +45,31 @@ class Document:
 
     def explain(self, error: ValidationError) -> BadInput:
         """The first mistake that a schema found in the data."""
-        first = error.errors()[0]
-        place, cause = first["loc"], first.get("ctx", {}).get("error")
-        if isinstance(cause, UnknownKey):
-            return self.error([*place, cause.key], str(cause))
-        if first["type"] == "unexpected_keyword_argument":
-            return self.error(place, "there is no such key")
-        if first["type"] == "missing":
-            return self.error(place, "too few numbers" if isinstance(place[-1], int) else "this is required")
-        if first["type"] == "too_long":
-            return self.error(place, f"at most {first['ctx']['max_length']} are allowed")
-        given = f", not {first['input'][:40]!r}" if isinstance(first["input"], str) else ""
-        return self.error(place, str(cause or first["msg"][0].lower() + first["msg"][1:]) + given)
+        return self.error(*_place_and_cause(error))
+
+
+def first_mistake(error: ValidationError) -> str:
+    """The first mistake that a schema found in data from no file, such as "steps.2.speed: this is required"."""
+    place, cause = _place_and_cause(error)
+    return f"{'.'.join(map(str, place))}: {cause}" if place else cause
+
+
+def _place_and_cause(error: ValidationError) -> tuple[Place, str]:
+    first = error.errors()[0]
+    place, given, context = first["loc"], first["input"], first.get("ctx", {})
+    raised = context.get("error") if first["type"] == "value_error" else None
+    if isinstance(raised, UnknownKey):
+        return (*place, raised.key), str(raised)
+    if first["type"] in ("unexpected_keyword_argument", "extra_forbidden"):
+        return place, "there is no such key"
+    if first["type"] == "missing":
+        return place, "too few numbers" if isinstance(place[-1], int) else "this is required"
+    if first["type"] == "too_long":
+        return place, f"at most {context['max_length']} are allowed"
+    cause = str(raised or first["msg"][0].lower() + first["msg"][1:])
+    if first["type"] == "json_invalid" or not isinstance(given, str | int | float):
+        return place, cause
+    return place, f"{cause}, not {given[:40] if isinstance(given, str) else given!r}"
 
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:

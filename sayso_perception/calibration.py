@@ -14,6 +14,7 @@ from transforms3d.quaternions import mat2quat
 from sayso_core.errors import BadInput, SaysoError
 from sayso_core.storage import home_dir, write_atomically
 from sayso_core.wire import from_json, to_json
+from sayso_kinematics.document import first_mistake
 from sayso_kinematics.pinhole import Frame
 from sayso_kinematics.planar import Vec3
 
@@ -50,7 +51,8 @@ def calibrated_cameras() -> dict[str, CameraPose]:
     try:
         return from_json(Calibrations, path.read_bytes()).cameras if path.exists() else {}
     except ValidationError as error:
-        raise BadInput(f"{path} is damaged or from a newer Sayso; move it away, and calibrate again") from error
+        cause = f"{path} is damaged or from a newer Sayso ({first_mistake(error)})"
+        raise BadInput(f"{cause}; move it away, and calibrate again") from error
 
 
 def remember(camera: str, pose: CameraPose) -> None:

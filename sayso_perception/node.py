@@ -9,14 +9,13 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-from pydantic import ValidationError
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from sayso_core.errors import BadInput, PlanError
 from sayso_core.observation import Observation
 from sayso_core.plan import parse_plan
-from sayso_core.wire import from_json, to_json
+from sayso_core.wire import to_json
 from sayso_core.world import NEVER, Robot, World
 from sayso_kinematics.pinhole import Frame
 from sayso_perception.inbox import Inbox
@@ -62,7 +61,7 @@ class Perception:
         self._unplaced: dict[str, deque[Any]] = defaultdict(lambda: deque(maxlen=QUEUE))
         """Each camera's recent `camera_info`, for whose instants tf has given no pose."""
         self._tree.listen(node)
-        topics.OBSERVATIONS.read(node, self._note_robots)
+        topics.OBSERVATIONS.read_json(node, Observation, self._note_robots)
         topics.SEQUENCE.read(node, self._note_wanted)
 
     async def run(self) -> None:
@@ -128,10 +127,9 @@ class Perception:
             problem = f"{source} has no pose: nothing publishes one, and tf doesn't join {frame!r} to the world frame"
             self.node.get_logger().error(problem, throttle_duration_sec=30)
 
-    def _note_robots(self, text: str) -> None:
-        with contextlib.suppress(ValidationError):
-            if (seen := from_json(Observation, text)).robots:
-                self._states.append(seen)
+    def _note_robots(self, seen: Observation) -> None:
+        if seen.robots:
+            self._states.append(seen)
 
     def _note_wanted(self, text: str) -> None:
         """A plan says what it searches for, which may be a noun that the vocabulary lacks."""

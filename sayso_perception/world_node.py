@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from pydantic import ValidationError
 from rclpy.node import Node
 
 from sayso_core.observation import Observation
 from sayso_core.scene import load_scene
-from sayso_core.wire import from_json, to_json
+from sayso_core.wire import to_json
 from sayso_core.world import World
 from sayso_perception.fusion import first_world, fuse
 from sayso_ros import topics
@@ -33,21 +32,13 @@ class WorldNode:
         self._publish = topics.WORLD.writer(node)
         self._early: Observation | None = None
         """An observation of a scene that hasn't arrived yet."""
-        topics.SCENE.read(node, self._begin)
-        topics.OBSERVATIONS.read(node, self._receive)
+        topics.SCENE.read_json(node, World, self._begin)
+        topics.OBSERVATIONS.read_json(node, Observation, self._observe)
 
-    def _begin(self, text: str) -> None:
-        self.world = first_world(from_json(World, text), cameras=self.parameters.cameras)
+    def _begin(self, scene: World) -> None:
+        self.world = first_world(scene, cameras=self.parameters.cameras)
         if self._early:
             self._observe(self._early)
-
-    def _receive(self, text: str) -> None:
-        try:
-            self._observe(from_json(Observation, text))
-        except ValidationError as error:
-            first = error.errors()[0]
-            place = ".".join(map(str, first["loc"]))
-            self.node.get_logger().error(f"Bad observation: {place}: {first['msg']}", throttle_duration_sec=5)
 
     def _observe(self, seen: Observation) -> None:
         before, self.world = self.world, fuse(self.world, seen)

@@ -7,6 +7,7 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
 from sayso_core.errors import BadInput, unknown
+from sayso_kinematics.document import first_mistake
 
 Schema = TypeVar("Schema")
 BUILT_IN = ("use_sim_time", "start_type_description_service", "qos_overrides")
@@ -37,8 +38,7 @@ def declare(node: Node, schema: type[Schema]) -> Schema:
     try:
         values: Schema = adapter.validate_python(given)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise BadInput(f"parameter {first['loc'][0]}: {first['msg'].lower()}, not {first['input']!r}") from error
+        raise BadInput(f"parameter {first_mistake(error)}") from error
     for name, value in adapter.dump_python(values, mode="json").items():
         if name in given:
             node.undeclare_parameter(name)

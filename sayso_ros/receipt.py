@@ -4,11 +4,9 @@ import asyncio
 import time
 from collections.abc import Callable
 
-from pydantic import ValidationError
 from rclpy.node import Node
 
 from sayso_core.reports import Pulse
-from sayso_core.wire import from_json
 from sayso_ros import topics
 
 UNTAKEN = "The planner isn't answering, so I haven't acted on that."
@@ -17,7 +15,7 @@ UNTAKEN = "The planner isn't answering, so I haven't acted on that."
 class Receipts:
     def __init__(self, node: Node, complain: Callable[[str], None]) -> None:
         self._complain, self._last_taken = complain, -float("inf")
-        topics.PULSE.read(node, self._receive)
+        topics.PULSE.read_json(node, Pulse, self._receive)
 
     def expect(self) -> None:
         """Call this on publishing a command."""
@@ -27,9 +25,6 @@ class Receipts:
         if self._last_taken < published:
             self._complain(UNTAKEN)
 
-    def _receive(self, text: str) -> None:
-        try:
-            if from_json(Pulse, text).commands:
-                self._last_taken = time.monotonic()
-        except ValidationError:
-            return
+    def _receive(self, pulse: Pulse) -> None:
+        if pulse.commands:
+            self._last_taken = time.monotonic()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic import ValidationError
 from rclpy.duration import Duration
 from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.node import Node
@@ -11,6 +12,9 @@ from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from sayso.msg import Hearing, Lease
 from std_msgs.msg import Int16MultiArray, String, UInt64
+
+from sayso_core.wire import Value, from_json
+from sayso_kinematics.document import first_mistake
 
 PERISH_S = 2.0
 PULSE_S, PULSE_PATIENCE_S = 1.0, 5.0
@@ -56,6 +60,19 @@ class Topic:
 
         self.subscribe(node, unwrap)
 
+    def read_json(self, node: Node, schema: type[Value], callback: Callable[[Value], object]) -> None:
+        """For a String topic of JSON: call back with each value. A malformed message is logged and dropped."""
+
+        def parse(text: str) -> None:
+            try:
+                value = from_json(schema, text)
+            except ValidationError as error:
+                node.get_logger().error(f"Bad message on {self.name}: {first_mistake(error)}", throttle_duration_sec=5)
+            else:
+                callback(value)
+
+        self.read(node, parse)
+
 
 TEXT = Topic("voice_command/text", String, "What a person said.", perishable=True)
 HEARING = Topic(
@@ -79,6 +96,7 @@ SCENE = Topic("sim/scene", String, "The scene that the simulator started from, a
 TRUTH = Topic("sim/truth", String, "The simulator's true world, for scoring and display only.", 1, latched=True)
 MOTION = Topic("sim/motion", String, "JSON {event, time}: moving, braking or still, and when by the wall clock.")
 BEATS = Topic("link/beats", String, "Each computer's sign of life. It is sent best-effort.")
+AHEAD = Topic("link/ahead", UInt64, "Another computer's clock in milliseconds, while that is ahead.", 1)
 CONSOLE = Topic("console/address", String, "Where the web console is.", 1, latched=True)
 AUDIO = Topic("voice/audio", Int16MultiArray, "16 kHz mono, when the microphone is `topic`.", depth=200)
 VOICE_STATE = Topic("voice/state", String, "`listening`, or why not.", 1, latched=True)

@@ -8,6 +8,7 @@ from pydantic import Field, ValidationError
 from sayso_core.errors import BadInput
 from sayso_core.wire import adapter
 from sayso_core.world import World
+from sayso_kinematics.document import first_mistake
 from sayso_sim.faults.arms import Blocked, Moved, PositionError, Sag, Slip, Taken, Topple
 from sayso_sim.faults.base import Fault
 from sayso_sim.faults.quadruped import OffItsMark, Shove
@@ -34,6 +35,5 @@ def _read_fault(description: Mapping[str, Any]) -> Fault:
     try:
         fault: Fault = adapter(AnyFault).validate_python(description)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise BadInput(f"fault {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+        raise BadInput(f"fault {first_mistake(error)}") from error
     return fault

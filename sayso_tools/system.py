@@ -9,7 +9,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, DirectoryPath, Field, TypeAdapter, ValidationError
 
 from sayso_core.errors import BadInput, unknown
-from sayso_kinematics.document import read_document
+from sayso_kinematics.document import first_mistake, read_document
 from sayso_kinematics.resources import config_folder, share_dir
 from sayso_tools.configuration import PARAMETERS_FILE, check_folder
 from sayso_tools.network import Network
@@ -131,8 +131,7 @@ def _system_settings(given: dict[str, Any]) -> SystemSettings:
     try:
         return SystemSettings(**given)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise BadInput(f"{first['loc'][0]}: {first['msg'].lower()}, not {first['input']!r}") from error
+        raise BadInput(first_mistake(error)) from error
 
 
 def _apply_file(parameters: dict[str, dict[str, Any]], path: Path) -> None:
@@ -176,4 +175,4 @@ def _like(default: Any, name: str, value: Any) -> Any:
     try:
         return TypeAdapter(type(default), config=ConfigDict(allow_inf_nan=False)).validate_python(value)
     except ValidationError as error:
-        raise BadInput(f"parameter {name}: {error.errors()[0]['msg'].lower()}, not {value!r}") from error
+        raise BadInput(f"parameter {name}: {first_mistake(error)}") from error

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from sayso_core.errors import SaysoError
 from sayso_core.storage import write_atomically
 from sayso_core.wire import from_json, to_json
+from sayso_kinematics.document import first_mistake
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,9 @@ class Hindsight:
         try:
             return from_json(Lesson, path.read_bytes())
         except (OSError, ValidationError) as error:
-            raise SaysoError(f"I can't read {path}; mend it, or run `sayso hindsight --delete {lesson_id}`") from error
+            cause = error.strerror if isinstance(error, OSError) else first_mistake(error)
+            remedy = f"mend it, or run `sayso hindsight --delete {lesson_id}`"
+            raise SaysoError(f"I can't read {path} ({cause}); {remedy}") from error
 
     def of(self, rig: str) -> list[Lesson]:
         return [lesson for lesson in map(self.read, self.ids()) if lesson.rig == rig]

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from llm_planner.models.chat import Reply
 from sayso_core.errors import unknown
 from sayso_core.skill import skills_of
+from sayso_kinematics.document import first_mistake
 from sayso_kinematics.yam.steering import TARGET_NAMES
 
 
@@ -60,5 +61,4 @@ def read_call(reply: Reply) -> BaseModel:
     try:
         return _arguments()[name].model_validate(arguments)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise ValueError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+        raise ValueError(first_mistake(error)) from error

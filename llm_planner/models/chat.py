@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from llm_planner.config import config
 from llm_planner.models.endpoint import Endpoint, ModelError
+from sayso_kinematics.document import first_mistake
 
 Message = dict[str, Any]
 Value = TypeVar("Value")
@@ -83,8 +84,7 @@ class Chat:
                     raise ValueError("the reply was cut off" if reply.cut_off else "the reply was empty")
                 return read(reply)
             except ValidationError as error:
-                first = error.errors()[0]
-                cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"[:300]
+                cause = first_mistake(error)[:300]
             except (ValueError, RecursionError) as error:
                 cause = str(error)[:300]
             conversation.append({"role": "assistant", "content": reply.text[:4000] or "(no text)"})

@@ -13,6 +13,7 @@ from matplotlib.patches import Patch
 from pydantic import BaseModel, ValidationError
 
 from sayso_core.errors import BadInput, unknown
+from sayso_kinematics.document import first_mistake
 from sayso_tools.bench.report import FORMAT_VERSION, Measure
 
 MAX_REPORTS = 10
@@ -34,7 +35,7 @@ def read_report(path: Path) -> SavedReport:
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}") from error
     except ValidationError as error:
-        raise BadInput(f"{path} is not a report of `sayso bench --report`") from error
+        raise BadInput(f"{path} is not a report of `sayso bench --report` ({first_mistake(error)})") from error
     if report.format_version != FORMAT_VERSION:
         raise BadInput(f"{path} has format version {report.format_version}, and this Sayso reads {FORMAT_VERSION}")
     return report

@@ -37,7 +37,7 @@ def test_a_plan_saved_on_windows_reads_like_a_clean_one(encoding):
         ("[" * 100_000, None, "not valid JSON"),
         (json.dumps([{"action": "a"}] * (MAX_STEPS + 1)), None, f"limit is {MAX_STEPS}"),
         ('[{"action": "a"}, 3]', 2, "a step is an object"),
-        ('[{"params": {}}]', 1, "action: field required"),
+        ('[{"params": {}}]', 1, "action: this is required"),
         ('[{"action": "a", "parms": {}}]', 1, "no key 'parms' (choose from params"),
         ('[{"action": "a", "params": []}]', 1, "params: input should be"),
     ],
