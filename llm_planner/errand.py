@@ -162,6 +162,8 @@ class Errand:
             await work.perform(job.calls, constraints)
         placements = (goal for goal in (*self.standing, *job.goals) if isinstance(goal, _PLACEMENTS))
         self.standing = tuple(dict.fromkeys(goal for goal in placements if goal.holds(work.robots.world)))
+        placed = frozenset(name for goal in self.standing for name in subjects(goal))
+        self.focus = replace(self.focus, placed=placed)
         self.finished.append(job)
         del self.agenda[0]
 
@@ -227,9 +229,9 @@ class Errand:
         return Job(calls=(step,), constraints=Constraints(self.avoided | self.untouchable)) if step else None
 
     def _focus_on(self, job: Job) -> Focus:
-        return replace(
-            self.focus, things=job.latest or job.things or self.focus.things, place=job.place or self.focus.place
-        )
+        focus, named = self.focus, tuple(dict.fromkeys(name for each in (*self.finished, job) for name in each.things))
+        things = job.latest or job.things or focus.things
+        return replace(focus, things=things, place=job.place or focus.place, named=named or focus.named)
 
     def _copy(self) -> "Errand":
         return replace(self, agenda=list(self.agenda), finished=[])

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from llm_planner.config import config
+from llm_planner.grounding.choice import is_group
 from llm_planner.request import Act, Arrange, Condition, Description, Handle, If, Put, Repeat, Routine, Step, Task
 from sayso_core.errors import Infeasible
 
@@ -20,7 +21,6 @@ def expanded(task: Task, routines: Mapping[str, Task]) -> Task:
 def _written_out(steps: Sequence[Step], routines: Mapping[str, Task], used: list[Task]) -> tuple[Step, ...]:
     written: list[Step] = []
     for step in steps:
-        last = written[-1] if written else None
         if isinstance(step, Routine):
             if step.name not in routines:
                 raise Infeasible(f'I know no routine "{step.name}"' if step.name else "there is nothing to do again")
@@ -31,7 +31,7 @@ def _written_out(steps: Sequence[Step], routines: Mapping[str, Task], used: list
             written.append(step.but(condition=_anticipated(step), then=then, otherwise=otherwise))
         elif isinstance(step, Repeat):
             written.append(step.but(steps=_written_out(step.steps, routines, used)))
-        elif isinstance(last, Handle) and last.do in _PREPARATORY and isinstance(step, Act) and _moves_on(step, last):
+        elif isinstance(step, Act) and (last := _prepared_by(written, step)):
             agent = {"robot": step.robot or last.robot, "arm": step.arm or last.arm, "together": last.together}
             written[-1] = step.but(things=_definite(last), **agent)
         else:
@@ -40,6 +40,16 @@ def _written_out(steps: Sequence[Step], routines: Mapping[str, Task], used: list
 
 
 _PREPARATORY = ("take", "fetch", "remove", "find", "mention")
+
+
+def _prepared_by(written: Sequence[Step], step: Step) -> Handle | None:
+    """The last step, if it only sets this one up. After "take the pear, take the fig", "them" is more than the fig."""
+    leads = [each if isinstance(each, Handle) and each.do in _PREPARATORY else None for each in written[-2:]]
+    before, last = [None, None, *leads][-2:]
+    if last is None or not _moves_on(step, last):
+        return None
+    is_one = len(last.things) == 1 and not (is_group(last.things[0]) or last.things[0].count)
+    return None if before and is_one and getattr(step, "things", ()) == (Description(pronoun="them"),) else last
 
 
 def _moves_on(step: Step, earlier: Handle | Put) -> bool:

@@ -24,6 +24,8 @@ class Command:
     accept_read_back: bool = False
     unsure: bool = False
     """The words may have been misheard, so they are read back."""
+    alternatives: tuple[str, ...] = ()
+    """What else a recogniser thinks may have been said, the likeliest first."""
 
 
 @dataclass(frozen=True)

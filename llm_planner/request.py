@@ -19,6 +19,8 @@ RelationKind = Literal[
     "on", "in", "to", "into", "from", "of", "under", "next_to", "left_of", "right_of", "in_front_of", "behind",
     "above", "between", "closest_to", "farthest_from", "back",
 ]  # fmt: skip
+ONTO = ("on", "in", "to", "into")
+"""The relations that put a thing at its target, not near it."""
 
 
 class Part(BaseModel):
@@ -52,6 +54,12 @@ class Relation(Part):
     target: Description | None = Field(default=None, description="Absent: relative to the thing that is moved.")
     second: Description | None = Field(default=None, description='The other end of "between".')
     distance: float | Literal["little", "lot"] | None = Field(default=None, description="Metres.")
+
+    def redirected(self, kind: RelationKind | None, target: Description) -> "Relation":
+        """After "no, in the bowl". One preposition that means "onto" stands for any other."""
+        if kind is None or (kind in ONTO and self.kind in ONTO):
+            return self.but(target=target)
+        return Relation(kind=kind, target=target)
 
 
 class Condition(Part):
@@ -182,6 +190,8 @@ class Answer(Part):
     type: Literal["answer"] = "answer"
     yes: bool | None = None
     choice: Description | None = None
+    preposition: SkipJsonSchema[RelationKind | None] = None
+    """As in "no, in the bowl", where it makes the choice a destination."""
 
 
 class Remember(Part):

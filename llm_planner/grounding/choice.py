@@ -14,7 +14,12 @@ def chosen(
     context: Context, description: Description, found: list[Thing], movable: bool, suits: Callable[[Thing], bool]
 ) -> list[Thing]:
     """Raises Absent where there are too few, and Ambiguous where only the user can choose."""
-    world = context.world
+    world, placed = context.world, context.focus.placed
+    if description.pronoun == "other" and (description.quantity == "any" or is_group(description)):
+        found = _not_yet_moved(context, description, found)
+    is_bare_plural = description.quantity == "the" and not description.pronoun and is_group(description)
+    if movable and is_bare_plural and 0 < sum(thing.name in placed for thing in found) < len(found):
+        context.doubt(description)  # After "leave the red cube on the table", "the cubes" may not include it.
     if description.count and len(found) < description.count:
         raise Absent(description, f"you asked for {description.count}, and I see only {len(found)}")
     if is_group(description) and not _each_is_plural(description, found):
@@ -26,9 +31,8 @@ def chosen(
         return suited
     if description.quantity == "any" or description.count:
         robot = next(iter(world.robots.values())).position
-        found.sort(
-            key=lambda thing: (not suits(thing), _is_buried(world, thing), planar.distance(thing.position, robot))
-        )
+        found.sort(key=lambda thing: planar.distance(thing.position, robot))
+        found.sort(key=lambda thing: (not suits(thing), thing.name in placed, _is_buried(world, thing)))
         return found[: description.count or _unnumbered(context, description, found)]
     for prefers in (context.in_focus_place, suits, lambda thing: movable and thing.at in world.robots):
         found = [thing for thing in found if prefers(thing)] or found
@@ -45,6 +49,16 @@ def is_group(description: Description) -> bool:
         return True
     several = is_plural(description.noun) or description.noun in lexicon().collective
     return description.quantity == "the" and not description.count and several
+
+
+def _not_yet_moved(context: Context, description: Description, found: list[Thing]) -> list[Thing]:
+    """What is left for "the rest" and "another". Whether earlier commands count towards "the rest" is a guess."""
+    moved = {thing.name for thing in found} & context.focus.earlier.keys()
+    if len(found) - len(moved) < (description.count or 1):
+        return found
+    if is_group(description) and not moved <= context.focus.placed:
+        context.doubt(description)
+    return [thing for thing in found if thing.name not in moved]
 
 
 def _unnumbered(context: Context, description: Description, found: Sequence[Thing]) -> int:

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from llm_planner.formula import evaluate
 from llm_planner.grounding.context import Focus
-from llm_planner.grounding.places import ONTO, destination
+from llm_planner.grounding.places import destination
 from llm_planner.grounding.selection import Selector
-from llm_planner.request import Condition, Description, Relation
+from llm_planner.request import ONTO, Condition, Description, Relation
 from sayso_core.errors import Infeasible
 from sayso_core.goals import InState, On
 from sayso_core.names import fold, spoken

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from llm_planner.grounding import spatial
-from llm_planner.grounding.lexicon import Words, canonical
+from llm_planner.grounding.lexicon import Words, canonical, is_plural
 from llm_planner.grounding.matching import Grade, fit, names_nothing
 from llm_planner.grounding.nameable import REGIONS, nameable
 from llm_planner.grounding.troubles import Absent
@@ -22,6 +22,10 @@ class Focus:
 
     things: tuple[str, ...] = ()
     place: str = ""
+    named: tuple[str, ...] = ()
+    """All that the latest command was about, of which `things` came last."""
+    placed: frozenset[str] = frozenset()
+    """What the command under way has already put in place."""
     earlier: Mapping[str, Thing] = field(default_factory=dict)
     """Things as they were before they were last moved."""
     answers: Mapping[Description, tuple[str, ...]] = field(default_factory=dict)
@@ -70,16 +74,27 @@ class Context:
             raise Absent(description, "I don't know where you are")
         names: Sequence[str] = [self.focus.place] if description.pronoun == "there" else self.focus.things
         held = [thing.name for thing in self.world.objects.values() if thing.at in self.world.robots]
+        if description.pronoun == "them" and len(names) == 1 and names[0] in self.world.objects:
+            names = self._with_companions(self.world.objects[names[0]], held)
         if found := [self.everything[name] for name in names or held if name in self.everything]:
             return found
         raise Absent(description, f'I don\'t know what "{description.pronoun}" refers to')
+
+    def _with_companions(self, last: Thing, held: Sequence[str]) -> Sequence[str]:
+        """What "them" may be when one thing was spoken of last: also what was named, or is held, along with it."""
+        groups = [each for each in (self.focus.named, held) if len(each) > 1 and last.name in each]
+        if is_plural(last.kind) or not (groups or len(self.focus.earlier) > 1):
+            return [last.name]
+        self.doubts.append("them")
+        return groups[0] if groups else [last.name]
 
     def others(self, description: Description, graded: list[tuple[Thing, Grade]]) -> list[tuple[Thing, Grade]]:
         mentioned = {*self.focus.things, self.focus.place}
         others = [(thing, grade) for thing, grade in graded if thing.name not in mentioned]
         if not self.focus.things and len(others) == len(graded) and description.quantity != "any":
             self.doubts.append("other")  # Other than what?
-        same_kind = [(thing, grade) for thing, grade in others if thing.kind in self.focus_kinds()]
+        kinds = self.focus_kinds()
+        same_kind = [(thing, grade) for thing, grade in others if thing.kind in kinds]
         return same_kind if same_kind and names_nothing(description.noun) else others
 
     def is_label(self, words: Words, regions: bool = False) -> bool:

@@ -12,7 +12,7 @@ from llm_planner.grounding.choice import is_group
 from llm_planner.grounding.matching import names_nothing
 from llm_planner.grounding.selection import Selector
 from llm_planner.grounding.troubles import Absent, Unsafe
-from llm_planner.request import GIVE_UP, Arrange, Call, Description, Go, Handle, Put, Relation, Wait
+from llm_planner.request import GIVE_UP, ONTO, Arrange, Call, Description, Go, Handle, Put, Relation, Wait
 from sayso_core import machinery
 from sayso_core.errors import Infeasible
 from sayso_core.goals import Constraints, Goal, Held, InLine, InState, Near, On, Pressed
@@ -106,9 +106,7 @@ class Grounder:
         if place is None:
             things = self._movable(descriptions, lambda thing: thing.at in world.robots)
             return _job([On(thing.name, self._surface_at_hand(thing)) for thing in things], things)
-        targets = (
-            self.selector.exactly(place.target, lenient=True) if place.target and place.kind in places.ONTO else []
-        )
+        targets = self.selector.exactly(place.target, lenient=True) if place.target and place.kind in ONTO else []
         only = targets[0] if len(targets) == 1 else None
         things = self._movable(
             descriptions, lambda each: not only or not (each.name == only.name or spatial.is_on(world, each, only))
@@ -204,6 +202,10 @@ class Grounder:
         return _job(goals, things)
 
     def _arrange(self, step: Arrange) -> Job:
+        where = step.place and step.place.target
+        if step.do == "line" and where and not self.selector.is_arms_table(where):
+            self.selector.doubt(where)  # Only the solver chooses where a line goes, so they will be there in no order.
+            return self._put(step.things, step.place)
         things = self._movable(step.things)
         if step.do == "line":
             return _job([InLine(tuple(thing.name for thing in things), step.direction)], things)

@@ -8,7 +8,7 @@ from llm_planner.grounding.lexicon import canonical
 from llm_planner.grounding.nameable import REGIONS
 from llm_planner.grounding.selection import Selector
 from llm_planner.grounding.troubles import Ambiguous, Unsafe
-from llm_planner.request import Description, Relation
+from llm_planner.request import ONTO, Description, Relation
 from llm_planner.wording import relation_words
 from sayso_core.errors import Infeasible
 from sayso_core.goals import DIRECTIONS, AtPoint, Direction, Goal, InRegion, Near, On, RobotAt
@@ -17,7 +17,6 @@ from sayso_core.regions import viewpoint_yaw
 from sayso_core.world import FLOOR, Thing, World
 from sayso_kinematics import planar
 
-ONTO = ("on", "in", "to", "into")
 _SIDES = {"top": "behind", "bottom": "in_front_of", "left": "left_of", "right": "right_of"}
 
 
@@ -151,7 +150,7 @@ def _shifted(world: World, thing: Thing, place: Relation) -> Goal:
 
 
 def _offset(place: Relation, direction: Direction) -> planar.Vec2:
-    metres = _metres(place) or config().a_little_m
+    metres = config().a_little_m if (said := _metres(place)) is None else said
     return DIRECTIONS[direction][0] * metres, DIRECTIONS[direction][1] * metres
 
 

@@ -8,11 +8,11 @@ from llm_planner.grounding.lexicon import Words, canonical, lexicon
 from llm_planner.grounding.matching import Grade, best_fits, fit, names_nothing
 from llm_planner.grounding.ranking import FARTHEST, NEAREST, RANKING, nth, ranking_key
 from llm_planner.grounding.troubles import Absent
-from llm_planner.request import Description, Relation
+from llm_planner.request import ONTO, Description, Relation
 from sayso_core.world import Thing
 from sayso_kinematics import planar
 
-_WITHIN = ("on", "in", "to", "into", "from", "of")
+_WITHIN = (*ONTO, "from", "of")
 _DIRECTION_WORDS = ("left", "right", "close", "near", "far", "back", "front")
 _SUPERLATIVES = {"to": NEAREST, "next_to": NEAREST, "from": FARTHEST}
 
@@ -118,11 +118,10 @@ class Selector(Context):
         pool = list(self.everything.values() if among is None else among)
         if among is None and names_nothing(noun) and not self.is_label(canonical(noun), regions=not movable):
             pool = [thing for thing in pool if not thing.fixed]
-            alike = [
-                thing for thing in pool if thing.kind in self.focus_kinds() and fit(noun, thing).grade >= Grade.KIND
-            ]
+            kinds = self.focus_kinds()
+            alike = [thing for thing in pool if thing.kind in kinds and fit(noun, thing).grade >= Grade.KIND]
             pool = alike if alike and noun.endswith(("one", "ones")) else pool
-        if among is None and movable and noun in _DIRECTION_WORDS and not self.is_label((noun,)):
+        if among is None and noun in _DIRECTION_WORDS and not self.is_label((noun,), regions=not movable):
             self.doubt(description)  # "Move right to the door" may name no thing at all.
         fits = best_fits(self.world, noun, pool, movable=movable)
         if not fits:
@@ -176,6 +175,8 @@ class Selector(Context):
         if key is None and things and all(thing.fixed for thing in things) and not any(map(str.isdigit, words)):
             return self._unverified(description, things)
         if key is None:  # "The second cube" doesn't say from where, and there may be no "third floor".
+            if "most" in words:
+                self.doubt(description)
             return things if 0 < number <= len(things) > 1 else []
         if len(things) == 1 and any(word.isdigit() for word in words):
             return self._unverified(description, things) if things[0].fixed else []

@@ -1,6 +1,6 @@
 """Sends each kind of request to what handles it, and handles those that are only talk."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -9,8 +9,10 @@ from llm_planner.config import config
 from llm_planner.dialogue import Pending
 from llm_planner.grounding.troubles import Absent, Ambiguous
 from llm_planner.handling import remembering, steering, tasks
+from llm_planner.handling.mishearing import other_hearings
 from llm_planner.handling.replies import chosen, corrected, which
 from llm_planner.models.endpoint import ModelError
+from llm_planner.ports import Command
 from llm_planner.readings import is_misread
 from llm_planner.request import Answer, Control, Description, Forget, Question, Refusal, Remember, Request, Task
 from llm_planner.task import Stopped
@@ -27,7 +29,7 @@ async def take(turn: Turn) -> Outcome:
         readings = turn.plain_readings()
         if steering.is_for_the_model(turn, readings):
             return await steering.take_on(turn, readings)
-        if not readings and (alike := await tasks.reheard(turn)):
+        if alike := await tasks.reheard(turn, _worth_trying(turn.command, readings)):
             readings = [alike.errand.request]
         return await _dispatch(turn, readings or await turn.model_readings())
     except Stopped:
@@ -65,6 +67,15 @@ def answers_the_question(turn: Turn) -> bool:
         return True
     choices = turn.pending.choosing[1].choices if turn.pending.choosing else ()
     return bool(choices and turn.selector().exactly(answer.choice, among=choices, lenient=True))
+
+
+def _worth_trying(command: Command, readings: Sequence[Request]) -> Iterable[str]:
+    """Other hearings of words that ask for nothing that can be done. One that forbids, or could hurt, stands."""
+    if not readings:
+        return other_hearings(command)
+    first = readings[0]
+    idle = isinstance(first, Refusal) and first.why != "unsafe" and first.detail != "negated"
+    return other_hearings(command) if idle and command.alternatives else ()
 
 
 async def _dispatch(turn: Turn, readings: Sequence[Request]) -> Outcome:
@@ -113,7 +124,9 @@ async def _answer(turn: Turn, answer: Answer) -> Outcome:
         return await _choose(turn, pending, answer.choice)
     if answer.choice and dialogue.last_task and answer.yes is False:
         dialogue.asked = None
-        return await _dispatch(turn, [corrected(turn.selector(), dialogue.last_task, answer.choice)])
+        return await _dispatch(
+            turn, [corrected(turn.selector(), dialogue.last_task, answer.choice, answer.preposition)]
+        )
     if answer.yes is False:
         dialogue.asked = None
         return await _stop(turn) if pending is None and turn.desk.queue.locked() else turn.end("answered", "all right")

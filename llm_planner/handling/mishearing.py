@@ -1,17 +1,24 @@
-"""Words that a recogniser takes for each other, and that change the shape of a sentence: "and" and "in"."""
+"""What else may have been said: the recogniser's runners-up, and words that it often takes for each other."""
 
 import re
 from collections.abc import Iterator
 from itertools import combinations
 
 from llm_planner.phrasebook.words import split
+from llm_planner.ports import Command
 
 CONFUSED = {"and": "in", "in": "and", "accept": "except"}
 MAX_CONFUSED_WORDS = 3
+MAX_ALTERNATIVES = 8
 
 
-def sound_alikes(text: str) -> Iterator[str]:
-    """The sentences that may have been said instead, the most alike first."""
+def other_hearings(command: Command) -> Iterator[str]:
+    """The likeliest first."""
+    yield from command.alternatives[:MAX_ALTERNATIVES]
+    yield from _sound_alikes(command.text)
+
+
+def _sound_alikes(text: str) -> Iterator[str]:
     if (placing := re.sub(r"^\W*please(?= (the|an?|all)\b)", "place", text, flags=re.IGNORECASE)) != text:
         yield placing
     words = split(text)

@@ -3,7 +3,7 @@
 from llm_planner.grounding.matching import names_nothing
 from llm_planner.grounding.selection import Selector
 from llm_planner.grounding.troubles import Ambiguous
-from llm_planner.request import Arrange, Description, Go, Handle, Put, Step, Task
+from llm_planner.request import Arrange, Description, Go, Handle, Put, RelationKind, Step, Task
 from llm_planner.wording import MAX_NAMED, called
 from sayso_core.errors import Infeasible
 from sayso_core.names import listed
@@ -33,9 +33,9 @@ def chosen(selector: Selector, ambiguity: Ambiguous, choice: Description) -> lis
     return found
 
 
-def corrected(selector: Selector, task: Task, choice: Description) -> Task:
+def corrected(selector: Selector, task: Task, choice: Description, preposition: RelationKind | None) -> Task:
     """The task after "no, the blue one": the choice replaces the description that it is most like."""
-    options = [_options(step, choice) for step in task.steps]
+    options = [_options(step, choice, preposition) for step in task.steps]
     scored = [
         (_likeness(selector, old, new, is_place), index, step)
         for index, found in enumerate(options)
@@ -48,16 +48,18 @@ def corrected(selector: Selector, task: Task, choice: Description) -> Task:
     return task.but(steps=(*task.steps[:index], step, *task.steps[index + 1 :]), instead=True)
 
 
-def _options(step: Step, choice: Description) -> list[tuple[Description, Description, bool, Step]]:
+def _options(
+    step: Step, choice: Description, preposition: RelationKind | None
+) -> list[tuple[Description, Description, bool, Step]]:
     """Each description in a step, what it would become, whether it is a place, and the step with that change."""
     found: list[tuple[Description, Description, bool, Step]] = []
-    if isinstance(step, Put | Handle | Arrange):
+    if isinstance(step, Put | Handle | Arrange) and not preposition:
         for index, old in enumerate(step.things):
             new = _with_kind_of(old, choice)
             found.append((old, new, False, step.but(things=(*step.things[:index], new, *step.things[index + 1 :]))))
     if isinstance(step, Put | Arrange | Go) and step.place and step.place.target:
         new = _with_kind_of(step.place.target, choice)
-        found.append((step.place.target, new, True, step.but(place=step.place.but(target=new))))
+        found.append((step.place.target, new, True, step.but(place=step.place.redirected(preposition, new))))
     return found
 
 

@@ -1,6 +1,6 @@
 """Tasks: wait for the turn or take it, ground, ask or read back, run, and say the result."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from llm_planner.dialogue import Pending
 from llm_planner.errand import Errand, Preview, Unconfirmed
 from llm_planner.expansion import expanded
 from llm_planner.grounding.troubles import Ambiguous, Unsafe
-from llm_planner.handling.mishearing import sound_alikes
+from llm_planner.handling.mishearing import other_hearings
 from llm_planner.handling.replies import which
 from llm_planner.readings import Reading, best_reading, is_misread
 from llm_planner.request import Refusal, Request, Task
@@ -28,7 +28,7 @@ async def take_on(turn: Turn, readings: Sequence[Request]) -> Outcome | Sequence
             turn.dialogue.unfinished = None
         reading = await read(turn, readings)
         if not (reading.is_exact or turn.model_asked or isinstance(reading.trouble, Unsafe)):
-            reading = await reheard(turn) or reading
+            reading = await reheard(turn, other_hearings(turn.command)) or reading
         if is_misread(reading, turn.desk.robots.world) and not turn.model_asked and turn.desk.interpreter.has_model:
             readings = await turn.model_readings()
             if isinstance(readings[0], Task):
@@ -56,15 +56,15 @@ async def make_way(turn: Turn, request: Request | None) -> None:
 async def read(turn: Turn, readings: Sequence[Request]) -> Reading:
     memory, dialogue = turn.desk.store.read(), turn.dialogue
     routines = memory.routines | ({"": dialogue.last_task} if dialogue.last_task else {})
-    focus = replace(dialogue.focus, answers={})
+    focus = replace(dialogue.focus, answers={}, placed=frozenset())
     tasks = [expanded(each, routines) for each in readings if isinstance(each, Task)]
     errands = [Errand(task, memory, focus, dialogue.untouchable, list(task.steps)) for task in tasks]
     return await best_reading(errands, turn.desk.robots.world)
 
 
-async def reheard(turn: Turn) -> Reading | None:
-    """A sentence that sounds the same, fits the world exactly and can be done. It will be read back."""
-    for text in sound_alikes(turn.command.text):
+async def reheard(turn: Turn, texts: Iterable[str]) -> Reading | None:
+    """The first of the sentences that fits the world exactly and can be done. It will be read back."""
+    for text in texts:
         found = turn.desk.interpreter.plainly(replace(turn.situation(), text=text))
         if offers := [each.but(tentative=True) for each in found if isinstance(each, Task) and each.steps]:
             with suppress(Infeasible):

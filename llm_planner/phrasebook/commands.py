@@ -7,7 +7,7 @@ from typing import Any
 from parsy import alt, eof, peek, seq
 
 from llm_planner.phrasebook.chains import DIRECTED, Chain, combinations, descriptions, places
-from llm_planner.phrasebook.nouns import by_color, chains, on_one_another, phrase, place, relation
+from llm_planner.phrasebook.nouns import by_color, chains, next_clause, on_one_another, phrase, place, relation
 from llm_planner.phrasebook.parsers import any_word, known, maybe, pause, say, some, table, unless
 from llm_planner.phrasebook.verbs import SKILLS, VERBS
 from llm_planner.request import Arrange, Call, Description, Go, Handle, Put, Relation, Routine, Step
@@ -58,7 +58,7 @@ def _transitive(words: str, out_of: object, parsed: list[Chain], ending: str | N
     """A verb and its objects. "Take the cup on the shelf" says where it is, and "... to the shelf" where it goes."""
     layout = ending if ending in ("stack", "match", "mismatch") else None
     do = _MEANINGS.get(f"{words} {ending}" if ending and not layout else words)
-    placed = _placed(parsed, layout or ("stack" if do == "stack" else None))
+    placed = _placed(parsed, layout or (do if do == "stack" or words.startswith("line") else None))
     match do:
         case "stack" | "put" if "stack" in (do, layout):
             return placed + _each(parsed, Arrange, do="stack")
@@ -102,7 +102,8 @@ _by_lift = say("take the lift|take the elevator")
 _verb = unless(_by_lift) >> say("|".join(_MEANINGS)) << unless(relation)
 _ending = alt(by_color, on_one_another.result("stack"), say("up|down|away|out|off|on|over"))
 _out_of = peek((phrase >> say("off|out")).optional())
-_travel = say(f"{VERBS['go']}|move|get|return|get back") | _by_lift
+_moving = say("move|get|return|get back") << peek(say("up|down") | place)  # "Move the apple" is no journey.
+_travel = say(VERBS["go"]) | _by_lift | _moving
 _climbing = peek((say("climb") | any_word >> maybe("up") >> say("onto|on to")).optional())
 _entered = seq(phrase.map(lambda target: Relation(kind="to", target=target)), relation.many()).combine(places)
 _downwards = say("down").result([Relation(kind="to", target=Description(noun="floor"))])
@@ -111,10 +112,11 @@ _wish = say("i want|i need|i would like|can i have|could i have|may i have|can i
 _stops = alt(maybe("up|down") >> (place | some(_entered)), _downwards)
 _further = (pause >> say("and then|then") >> peek(say("to")) >> place).many()
 _routine = known("routines").map(lambda name: Routine(name=name))
+_end_of_speech = say(",|and then|then|otherwise") | say("and") >> next_clause | eof
 _whole_phrases = alt(
     (maybe("run|do|start") >> maybe("the|my") >> _routine << maybe("routine")) | _routine,
     say("do it again|do that again|again|repeat that|repeat it|repeat|do that|do it").result(Routine(name="")),
-    say("say") >> any_word.until(say(",|and then|then|otherwise") | eof, min=1).map(" ".join).map(saying),
+    say("say") >> any_word.until(_end_of_speech, min=1).map(" ".join).map(saying),
     seq(say("open|close") << maybe("the|your"), say("left|right") << say("gripper|hand")).combine(
         lambda do, arm: Call(action=f"{do}_gripper", arm=arm)
     ),

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from parsy import Parser, alt, seq, test_item
+from parsy import Parser, alt, peek, seq, test_item
 
 from llm_planner.phrasebook.chains import Chain, places
 from llm_planner.phrasebook.parsers import decimal, known, maybe, pause, say, some, table, unless, whole
 from llm_planner.phrasebook.verbs import UNABLE, VERBS
 from llm_planner.phrasebook.words import COLORS, FUNCTION_WORDS
-from llm_planner.request import Description, Relation
+from llm_planner.request import Description, Relation, RelationKind
 
 _PRONOUNS = {"it": "it|this|that|this one|that one", "them": "them|these|those|both|them both|them all|all of them"}
 
@@ -77,8 +77,7 @@ def _corrected(first: Description, later: Sequence[Description]) -> Description:
 _either = seq(_simple, (say("or|, or") >> unless(say("rather")) >> _simple).many()).combine(
     lambda first, others: first.but(alternatives=tuple(others))
 )
-_correcting = correction >> maybe("on|in|to|into|onto") >> unless(next_clause) >> _either
-phrase = seq(_either, _correcting.many()).combine(_corrected)
+phrase = seq(_either, (correction >> unless(next_clause) >> _either).many()).combine(_corrected)
 
 _metres = table({0.01: "cm|centimeter|centimeters|centimetre|centimetres", 0.001: "mm", 1.0: "m|meter|meters|metres"})
 _distance = alt(
@@ -106,14 +105,26 @@ _direction = table({
     "left_of": "left|to the left", "right_of": "right|to the right",
     "behind": "forward|forwards|further away", "in_front_of": "closer|backward|backwards",
 })  # fmt: skip
+heading = peek(say("on|in|to|into|onto")) >> preposition
+_target = unless(next_clause) >> phrase
+
+
+def _redirected(first: Relation, later: list[tuple[RelationKind, Description]]) -> Relation:
+    """The last of "next to the plate, no, in the bowl"."""
+    for kind, target in later:
+        first = first.redirected(kind, _corrected(first.target or target, [target]))
+    return first
+
+
+_to_a_target = alt(
+    seq(kind=maybe("in") >> say("between"), target=phrase, second=say("and") >> phrase),
+    seq(distance=_distance.optional(), kind=preposition, target=_target),
+).combine_dict(Relation)
 relation = unless(by_color | on_one_another) >> alt(
-    seq(maybe("in") >> say("between") >> phrase, say("and") >> phrase).combine(
-        lambda first, second: Relation(kind="between", target=first, second=second)
-    ),
     seq(distance=_distance, kind=_direction << unless(say("of") | _open_word)).combine_dict(Relation),
     seq(kind=_direction, distance=maybe("by") >> _distance << unless(preposition)).combine_dict(Relation),
     (maybe("over|back") >> say("here|there")).map(lambda word: Relation(kind="to", target=Description(pronoun=word))),
-    seq(distance=_distance.optional(), kind=preposition, target=unless(next_clause) >> phrase).combine_dict(Relation),
+    seq(_to_a_target, (correction >> seq(heading, _target)).many()).combine(_redirected),
     say("back|back where it was|back where they were|where it was").result(Relation(kind="back")),
 )
 _relative = maybe("that is|which is|that are|which are") >> maybe("sitting|lying|standing|located")

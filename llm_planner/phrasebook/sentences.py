@@ -9,7 +9,7 @@ from parsy import ParseError, alt, eof, seq, test_item
 from llm_planner.phrasebook import tasks
 from llm_planner.phrasebook.chains import Chain
 from llm_planner.phrasebook.commands import saying
-from llm_planner.phrasebook.nouns import chain, correction, described, likeliest, phrase, relation, verb
+from llm_planner.phrasebook.nouns import chain, correction, described, heading, likeliest, phrase, relation, verb
 from llm_planner.phrasebook.parsers import (
     Sentence,
     Vocabulary,
@@ -24,26 +24,41 @@ from llm_planner.phrasebook.parsers import (
     unless,
 )
 from llm_planner.phrasebook.verbs import NO_SKILL, UNSAFE
-from llm_planner.phrasebook.words import split
+from llm_planner.phrasebook.words import COMMA, FUNCTION_WORDS, split
 from llm_planner.request import Answer, Control, Description, Forget, Question, Refusal, Remember, Request, Task
 
-_SAY = re.compile(r"\s*(?:please\s+)?say[\s,:]+[\"“]?([^\"“”]+)[\"”]?[.!]?\s*", re.IGNORECASE)
+_SAY = re.compile(r"\s*(?:please\s+)?say[\s,:]+(?P<quote>[\"“])?(?P<words>[^\"“”]+)[\"”]?[.!]?\s*", re.IGNORECASE)
 MAX_WORDS = 150
 
 
 def parse(text: str, vocabulary: Vocabulary) -> list[Request]:
     """The readings of a sentence, likeliest first. There are none if any word is left unaccounted for."""
+    readings = list(_readings(tuple(split(text)), vocabulary))
     if (spoken := _SAY.fullmatch(text)) and not re.search(r"\bthen\b", text):
-        return [Task(steps=(saying(spoken[1].strip()),))]
-    return list(_readings(tuple(split(text)), vocabulary))
+        # Without quotes, "say hello and pick up the apple" may be two orders.
+        orders = [each for each in readings if isinstance(each, Task) and len(each.steps) > 1 and not spoken["quote"]]
+        return [*(each.but(tentative=True) for each in orders), Task(steps=(saying(spoken["words"].strip()),))]
+    return readings
 
 
 @lru_cache(maxsize=32)  # A spoken sentence is read as a draft, and again when it is final.
 def _readings(words: tuple[str, ...], vocabulary: Vocabulary) -> list[Request]:
     try:
-        return list(_utterance.parse(Sentence(words, vocabulary))) if len(words) <= MAX_WORDS else []
+        readings = list(_utterance.parse(Sentence(words, vocabulary))) if len(words) <= MAX_WORDS else []
+        unsure = readings and _corrects_from_afar(Sentence((word for word in words if word != COMMA), vocabulary))
     except (ParseError, ValueError):  # The second is a limit of the Request language.
         return []
+    return [each.but(tentative=True) if unsure and isinstance(each, Task) else each for each in readings]
+
+
+def _corrects_from_afar(words: Sentence) -> bool:
+    """Whether it may not be the nearest noun that is corrected: "the red cube on the plate, no, the blue cube"."""
+    for index in range(1, len(words)):
+        if (found := _replacement(words, index)).status:
+            *earlier, last = ["", *(word for word in words[:index] if word not in FUNCTION_WORDS)]
+            if found.value and found.value != last and found.value in earlier:
+                return True
+    return False
 
 
 def is_stop(text: str) -> bool:
@@ -54,6 +69,7 @@ def _asking(about: Any, things: list[Description]) -> list[Request]:
     return [Question(about=about, thing=each.but(quantity="all") if about == "count" else each) for each in things]
 
 
+_replacement = correction >> phrase.map(lambda description: description.noun.rpartition(" ")[2])
 _topic = table({
     "holding": "what are you holding|what do you have|are you holding anything|what is in your hand",
     "doing": "what are you doing|what is happening|what is going on|are you done|are you busy|status",
@@ -105,7 +121,8 @@ _reply = alt(
 ) << maybe("thanks|thank you") << eof  # fmt: skip
 _choice = seq(
     yes=correction.result(False).optional(),
-    choice=maybe("on|in|to|into|onto") >> unless(verb) >> likeliest,
+    preposition=heading.optional(),
+    choice=unless(verb) >> likeliest,
 ).combine_dict(Answer)
 
 # These move nothing, so the words after the first need no account.
@@ -117,7 +134,7 @@ _states = alt(
 _asks_for_something = verb | say("you|should|must|need|needs|want|belongs|belong|goes|anything|something|help")
 _inert = alt(
     (correction.optional() >> say("stop|halt|freeze|abort")).result(Control(type="stop")) << any_word.many(),
-    tasks.clauses.optional() >> tasks.opening >> _adverb.many() >> _unable << any_word.many(),
+    tasks.clauses >> tasks.opening >> _adverb.many() >> _unable << any_word.many(),
     say("throw|toss|fling|hurl|lob|chuck") >> phrase >> say("at").result(Refusal(why="unsafe")) << rest,
     say("do not|never").result(Refusal(why="no_request", detail="negated")) << rest,
     _states.result(Refusal(why="no_request")) << (unless(_asks_for_something) >> any_word).many(),

@@ -103,6 +103,7 @@ opening = alt(
 _afterthought = alt(
     say("with|using") >> _agent,
     _times.map(_field("times")),
+    say("and stop|then stop|and then stop").result({}),
     say("until") >> _condition.map(_field("until")),
     say("for me|now|right now|right away|too|as well|anywhere|again|first|thanks|thank you|robot|sayso|ok").result({}),
 )
@@ -129,12 +130,14 @@ _clause = courtesy.many() >> alt(
     say("after you") >> _corrected,
     _awaited,
     some(seq(peek(say("in|from|on|at")) >> place, _corrected).combine(_set_in)),
-    say("instead|forget that|cancel that|scratch that|never mind that|stop|stop that").result([Task(instead=True)]),
+    say("instead").result([Task(instead=True)]),
     # Asked how it would do something, it offers to.
     (say("how") >> say("do|can|could|would|will|might") >> say("you")).result([Task(tentative=True)]),
 )
 _qualified = seq(_run_on, _qualifier.optional(lambda tasks: tasks)).combine(lambda tasks, qualify: qualify(tasks))
-clauses = (_clause | _qualified).at_least(1).combine(_joined)
+# Only at the start: after a command, these take it back.
+_dropping = courtesy.many() >> say("forget that|cancel that|scratch that|never mind that|stop|stop that")
+clauses = (_dropping.result([Task(instead=True)]).many() + (_clause | _qualified).many()).combine(_joined)
 _anew = correction.result([Task(instead=True)]).optional([Task()])
 task = some(
     seq(_anew, clauses).combine(_joined).map(lambda tasks: [each for each in tasks if each.steps or each.avoid])

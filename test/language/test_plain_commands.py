@@ -33,6 +33,14 @@ ON_THE_TABLE = {
     "put the red and blue blocks in their matching bowls": {RED: "red_bowl", BLUE: "blue_bowl"},
     "um, could you put the red cube, no, the blue one on the plate please": {BLUE: "plate"},
     "put the green cube in the red bowl, sorry, on the plate": {GREEN: "plate"},
+    "put the green cube next to the red bowl, no, on the plate": {GREEN: "plate"},
+    "put the green cube on the plate, no, in front of the red bowl": {GREEN: "floor"},
+    "forget that, put the lemon on the plate and then stop": {"lemon": "plate"},
+    "put the red cube on the plate, put the blue cube on the plate and put the rest in the red bowl": {
+        RED: "plate",
+        BLUE: "plate",
+        GREEN: "red_bowl",
+    },
     "put the, uh, the lemon directly on the plate": {"lemon": "plate"},
     "move the block on the right side of the plate onto the plate": {BLUE: "plate"},
     "if the lemon isn't on the plate, put it there": {"lemon": "plate"},
@@ -141,6 +149,9 @@ def test_the_chosen_arm_is_used_or_the_command_is_refused(talk):
         ("table", "put the red cube on the plate " * 40, "limit"),
         ("table", "put the non-red cubes on the plate", "didn't understand"),
         ("table", "put the lemon on the plate in five minutes", "understand"),
+        ("table", "put the lemon on the plate, never mind that", "understand"),
+        ("table", "put the lemon on the plate, forget that, put the red cube on the plate", "understand"),
+        ("flat", "move the glove", "understand"),
         ("flat", "get out of the pantry", "where to go"),
         ("flat", "go to the pantry and wash the mug", "no skill"),
         ("flat", "throw the pear at me", "hurt"),
@@ -256,8 +267,81 @@ def test_which_is_asked_only_where_an_answer_could_tell_things_apart(talk, kinds
     assert talk(world).say(text).said[0].startswith(question)
 
 
-def test_a_direction_is_not_taken_for_a_thing_unasked(talk):
-    assert talk("flat").say("move right to the sofa").plan == []
+@pytest.mark.parametrize(
+    ("world", "text"),
+    [
+        ("flat", "move right to the sofa"),
+        ("light", "go left"),
+        ("table", "put the red cube on the plate, no, the blue cube"),
+        ("table", "leave the red cube on the table and put the cubes on the plate"),
+        ("table", "put most cubes on the plate"),
+        ("table", "line up the red cube and the blue cube on the plate"),
+        ("table", "say hello and pick up the lemon"),
+    ],
+)
+def test_a_guess_at_the_meaning_moves_nothing_unasked(talk, world, text):
+    outcome = talk(world).say(text)
+    assert (outcome.outcome, outcome.plan) == ("asked", [])
+
+
+def test_words_in_quotes_are_only_spoken(talk):
+    assert talk().say('say "hello and pick up the lemon"').said == ["hello and pick up the lemon"]
+
+
+def test_a_free_choice_does_not_undo_an_earlier_step(talk):
+    talking = talk()
+    talking.say("put the red cube on the plate, then put a cube in the red bowl")
+    assert sorted(talking.moved.values()) == ["plate", "red_bowl"]
+
+
+def test_no_distance_is_not_a_little(talk):
+    talking = talk()
+    talking.say("move the lemon 0 cm to the left")
+    assert talking.moved == {}
+
+
+@pytest.mark.parametrize(
+    ("texts", "moved"),
+    [
+        (["put the red cube next to the red bowl", "no, on the plate"], {RED: "plate"}),
+        (["put the red cube on the plate", "no, on the green cube"], {RED: GREEN}),
+        (["put the red cube on the plate", "no, in front of the red bowl"], {RED: "floor"}),
+    ],
+)
+def test_a_correction_with_a_preposition_changes_where_it_goes(talk, texts, moved):
+    talking = talk()
+    assert (talking.say(*texts).outcome, talking.moved) == ("done", moved)
+
+
+@pytest.mark.parametrize(
+    ("texts", "order"),
+    [
+        (
+            ["put the red cube in the red bowl and the lemon in the blue bowl", "put them on the plate"],
+            "put the red cube and the lemon on the plate",
+        ),
+        (
+            ["put the red cube in the red bowl", "put the lemon in the blue bowl", "put them on the plate"],
+            "put the lemon on the plate",
+        ),
+        (
+            ["pick up the red cube", "pick up the lemon", "put them on the plate"],
+            "put the red cube and the lemon on the plate",
+        ),
+        (
+            ["pick up the red cube, then pick up the lemon, then put both on the plate"],
+            "put the red cube and the lemon on the plate",
+        ),
+        (
+            ["put the red cube on the plate", "put the blue cube on the plate", "put the rest in the red bowl"],
+            "put the green cube in the red bowl",
+        ),
+    ],
+)
+def test_them_and_the_rest_look_past_the_last_step_and_are_read_back(talk, texts, order):
+    outcome = talk().say(*texts)
+    assert (outcome.outcome, outcome.plan) == ("asked", [])
+    assert outcome.said[0].endswith(f"{order}?")
 
 
 def test_one_gripper_can_be_named(talk):
