@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 import av
 import numpy as np
+from av.container import InputContainer
 from numpy.typing import NDArray
 
 from sayso_core.errors import BadInput
@@ -15,10 +16,13 @@ Audio: TypeAlias = NDArray[np.float32]
 
 RATE_HZ = 16_000
 FULL_SCALE = 32_768  # of a 16-bit sample
+POWER_KEPT = 0.9  # from one block to the next
 
 # Only these containers are opened: a playlist, whatever it is named, could make FFmpeg read other files or URLs.
 CONTAINERS = "wav,w64,flac,mp3,mov,ogg,aac,aiff,matroska"
 STREAMED_WAV_BYTES = 2**30  # a recorder that writes to a pipe can't know the length, and claims more than this
+MP3_PADDING_S = 0.3
+OGG_HEADER_BYTES = 22  # between a page's mark and its count of segments
 
 
 def seconds(audio: Audio) -> float:
@@ -51,13 +55,16 @@ class Resampler:
 
     def __init__(self, from_hz: int, to_hz: int = RATE_HZ) -> None:
         self._from_hz = from_hz
+        self._power: NDArray[np.float32] | float = 0.0
         self._resampler = av.AudioResampler(format="flt", layout="mono", rate=to_hz)
 
     def feed(self, block: NDArray[np.float32]) -> Audio:
-        """`block` is (samples,) or (samples, channels)."""
+        """`block` is (samples,) or (samples, channels). A channel counts by its power, so that unused inputs don't."""
         if not len(block):
             return silence(0)
-        mono = block.reshape(len(block), -1).mean(axis=1, dtype=np.float32)
+        channels = block.reshape(len(block), -1)
+        self._power = POWER_KEPT * self._power + np.square(channels).mean(axis=0) + 1e-12
+        mono = np.asarray(channels @ (self._power / np.sum(self._power)), np.float32)
         frame = av.AudioFrame.from_ndarray(mono[None], format="flt", layout="mono")
         frame.sample_rate = self._from_hz
         return _samples(self._resampler.resample(frame))
@@ -79,8 +86,6 @@ def read_audio(path: Path, max_s: float) -> Audio:
     pieces: list[Audio] = []
     length_s = 0.0
     try:
-        if _is_cut_short(path):
-            raise BadInput(f"{path}: the end of the recording is missing")
         with av.open(str(path.absolute()), "r", options={"format_whitelist": CONTAINERS}) as container:
             if not container.streams.audio:
                 raise BadInput(f"{path}: the file has no sound in it")
@@ -90,6 +95,8 @@ def read_audio(path: Path, max_s: float) -> Audio:
                 if length_s > max_s:
                     raise BadInput(f"{path}: the recording is longer than the limit of {max_s:g} s")
             pieces.append(_samples(resampler.resample(None)))
+            if _is_cut_short(path, container, length_s):
+                raise BadInput(f"{path}: the end of the recording is missing")
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}") from error
     except (av.FFmpegError, ValueError) as error:
@@ -111,11 +118,19 @@ def write_flac(path: Path, audio: Audio) -> None:
     write_atomically(path, encoded.getvalue())
 
 
-def _is_cut_short(path: Path) -> bool:
-    """FFmpeg reads what there is of a WAV file without complaint, and that could be half a sentence."""
-    with path.open("rb") as file:
-        tag, claimed = file.read(4), int.from_bytes(file.read(4), "little")
-    return tag == b"RIFF" and path.stat().st_size < claimed < STREAMED_WAV_BYTES
+def _is_cut_short(path: Path, container: InputContainer, length_s: float) -> bool:
+    """FFmpeg reads what there is of these formats without complaint, and that could be half a sentence."""
+    match container.format.name:
+        case "wav":
+            with path.open("rb") as file:
+                claimed = int.from_bytes(file.read(8)[4:], "little")
+            return path.stat().st_size < claimed < STREAMED_WAV_BYTES
+        case "mp3" if container.start_time:  # it has the encoder's header, so its duration is no mere estimate
+            return length_s < (container.duration or 0) / av.time_base - MP3_PADDING_S
+        case "ogg":
+            page = path.read_bytes().rpartition(b"OggS")[2][OGG_HEADER_BYTES:]  # a count, the segments' sizes, and them
+            return not page or len(page) <= page[0] + sum(page[1 : 1 + page[0]])
+    return False
 
 
 def _samples(frames: list[av.AudioFrame]) -> Audio:

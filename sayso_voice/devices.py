@@ -15,7 +15,8 @@ from sayso_voice.audio import RATE_HZ, Audio, Resampler, resample
 BLOCK_S = 0.032
 START_S = 5.0  # a headset or a sound server may take seconds to wake
 STALL_S = 1.0  # after that, a microphone that sends nothing for this long has gone
-MAX_CHANNELS = 2  # a sound server offers dozens of empty ones
+STEREO = 2
+SERVER_CHANNELS = 32  # a sound server claims at least this many, and fills them with copies of two
 
 _playing = threading.Lock()  # looking for new devices closes every stream
 
@@ -40,7 +41,7 @@ def record(name: str) -> Iterator[Audio | None]:
             blocks.put(None)
         blocks.put(block.copy())
 
-    channels = min(device["max_input_channels"], MAX_CHANNELS)
+    channels = device["max_input_channels"] if device["max_input_channels"] < SERVER_CHANNELS else STEREO
     try:
         with sounddevice.InputStream(rate_hz, round(rate_hz * BLOCK_S), device["index"], channels, callback=receive):
             for patience_s in chain([START_S], repeat(STALL_S)):
@@ -58,7 +59,7 @@ def play(audio: Audio, name: str) -> None:
     with _playing:
         device = find_device(name, "output")
         rate_hz = round(device["default_samplerate"])
-        channels = min(device["max_output_channels"], MAX_CHANNELS)
+        channels = min(device["max_output_channels"], STEREO)
         samples = np.repeat(resample(audio, RATE_HZ, rate_hz)[:, None], channels, axis=1)
         try:
             with sounddevice.OutputStream(rate_hz, device=device["index"], channels=channels) as stream:

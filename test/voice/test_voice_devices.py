@@ -43,7 +43,7 @@ def opened(monkeypatch):
     return streams
 
 
-@pytest.mark.parametrize(("name", "stream"), [("default", (8_000, 1, 1)), ("usb", (96_000, 2, 2))])
+@pytest.mark.parametrize(("name", "stream"), [("default", (8_000, 1, 1)), ("usb", (96_000, 2, 6))])
 def test_a_slow_microphone_is_chosen_by_name_and_heard_until_it_goes(opened, name, stream):
     blocks = []
     with pytest.raises(devices.NoDevice, match="went silent"):
