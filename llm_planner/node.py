@@ -47,6 +47,7 @@ class PlannerNode:
 
             senses = RosSenses(node)
         self.planner = Planner(self.robots, settings, self._emit, home_dir(), senses)
+        self._draft = Hearing()
         topics.TEXT.subscribe(node, self._receive_text)
         topics.HEARING.subscribe(node, self._receive_hearing)
         ActionServer(
@@ -62,14 +63,19 @@ class PlannerNode:
 
     def _receive_text(self, message: Any, info: Any) -> None:
         """A sentence that was published before the latest stop, and delivered late, is overtaken by that stop."""
-        self._take(Command(message.data), info["source_timestamp"] // 1_000_000 or self.stop.now)
+        alternatives = tuple(self._draft.alternatives) if message.data == self._draft.text else ()
+        self._draft = Hearing()
+        self._take(
+            Command(message.data, alternatives=alternatives), info["source_timestamp"] // 1_000_000 or self.stop.now
+        )
 
     def _receive_hearing(self, hearing: Hearing) -> None:
         if hearing.kind == Hearing.DRAFT:
+            self._draft = hearing
             if self.robots.feed.fresh:
                 self.planner.prepare(hearing.text)
         elif hearing.kind == Hearing.UNSURE:
-            self._take(Command(hearing.text, unsure=True), self.stop.now)
+            self._take(Command(hearing.text, unsure=True, alternatives=tuple(hearing.alternatives)), self.stop.now)
         elif self.planner.answers(hearing.text):
             self._take(Command(hearing.text), self.stop.now)
 
@@ -80,7 +86,9 @@ class PlannerNode:
 
     async def _serve_command(self, handle: Any) -> Any:
         goal = handle.request
-        command = Command(goal.text, accept_read_back=goal.accept_read_back, unsure=goal.unsure)
+        command = Command(
+            goal.text, accept_read_back=goal.accept_read_back, unsure=goal.unsure, alternatives=tuple(goal.alternatives)
+        )
         self._followers[command.id] = lambda event: handle.publish_feedback(CommandAction.Feedback(event=event))
         try:
             outcome = await from_asyncio(

@@ -25,6 +25,7 @@ from sayso_ros import topics
 from sayso_ros.loop import open_node, to_asyncio, until
 from sayso_ros.stop import StopState
 from sayso_ros.world_feed import STALE_AFTER_S
+from sayso_voice.transcript import Transcript
 
 Value = TypeVar("Value")
 
@@ -101,10 +102,18 @@ class Client:
         self.call(self._robots.feed.wait(lambda world: world.robots, STALE_AFTER_S))
 
     def say(
-        self, text: str, *, yes: bool = False, unsure: bool = False, on_event: Callable[[Event], None] = lambda _: None
+        self,
+        text: str,
+        *,
+        yes: bool = False,
+        unsure: bool = False,
+        alternatives: Sequence[str] = (),
+        on_event: Callable[[Event], None] = lambda _: None,
     ) -> Outcome:
         """Give a sentence, and wait for its outcome. `yes` accepts a read-back. Ctrl-C stops the robots."""
-        goal = Command.Goal(text=text, accept_read_back=yes, unsure=unsure, stop_count=self._stop.now)
+        goal = Command.Goal(
+            text=text, accept_read_back=yes, unsure=unsure, alternatives=alternatives, stop_count=self._stop.now
+        )
         return self._stoppable(self._say(goal, on_event))
 
     def run(self, steps: Sequence[Step], on_status: Callable[[Status], None] = lambda _: None) -> Status:
@@ -131,12 +140,12 @@ class Client:
 
         self.call(subscribe())
 
-    def hear(self, path: Path) -> tuple[str, bool]:
-        """The words that the voice node hears in a file, and whether it is sure of them."""
+    def hear(self, path: Path) -> Transcript:
+        """What the voice node hears in a file."""
         heard = self.call(self.request(Hear, topics.HEAR_SERVICE, Hear.Request(path=str(path.absolute())), HEARING_S))
         if heard.error:
             raise BadInput(heard.error)
-        return heard.text, heard.sure
+        return Transcript(heard.text, heard.sure, tuple(heard.alternatives))
 
     def load(self, scene: World, faults: Sequence[Mapping[str, Any]] = ()) -> None:
         """Start the simulator afresh, and wait until the world shows it."""

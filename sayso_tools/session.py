@@ -10,6 +10,7 @@ from sayso_ros.loop import until
 from sayso_tools.client import Client
 from sayso_tools.launcher import Launcher
 from sayso_tools.terminal import NOTHING_HEARD, Progress
+from sayso_voice.transcript import Transcript
 
 SILENT = ("simulator", "world", "action_executor", "cognitive_planner")
 """Every node but the voice."""
@@ -37,5 +38,9 @@ def _has_joined(client: Client, launcher: Launcher, node: str) -> bool:
 
 def give(client: Client, given: str | Path, progress: Progress, *, yes: bool) -> Outcome:
     """Hand over a sentence or an audio file, and show how it goes."""
-    text, sure = client.hear(given) if isinstance(given, Path) else (given, True)
-    return progress.finish(client.say(text, yes=yes, unsure=not sure, on_event=progress) if text else NOTHING_HEARD)
+    heard = client.hear(given) if isinstance(given, Path) else Transcript(given)
+    if not heard.text:
+        return progress.finish(NOTHING_HEARD)
+    return progress.finish(
+        client.say(heard.text, yes=yes, unsure=not heard.sure, alternatives=heard.alternatives, on_event=progress)
+    )

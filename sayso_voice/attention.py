@@ -13,9 +13,10 @@ from typing import Protocol
 from sayso_voice.answers import Answers
 from sayso_voice.audio import Audio, join, seconds
 from sayso_voice.gate import Phrase
-from sayso_voice.recognizer import LONE_WORD_S, Transcript
+from sayso_voice.recognizer import LONE_WORD_S
 from sayso_voice.settings import VoiceSettings
-from sayso_voice.words import after_wake_word, calls_for_stop, words_of
+from sayso_voice.transcript import Transcript
+from sayso_voice.words import after_wake_word, calls_for_stop, without_wake_word, words_of
 
 
 class Kind(Enum):
@@ -43,6 +44,7 @@ class Heard:
     kind: Kind
     text: str = ""
     audio: Audio | None = None
+    alternatives: tuple[str, ...] = ()
 
 
 class Recognizing(Protocol):
@@ -91,7 +93,7 @@ class Attention:
         if self._stops() or leave is Leave.STOP_ONLY:
             self.drop()
         elif command := self._command():
-            self._emit(Heard(Kind.DRAFT, command))
+            self._emit(Heard(Kind.DRAFT, command, alternatives=self._alternatives()))
         elif command is None and not self._may_be_answer() and seconds(self._audio()) > LONE_WORD_S:
             self._note_talk()
             self.drop()
@@ -100,7 +102,7 @@ class Attention:
         command, audio, heard = self._command(), self._audio(), self._heard()
         if command:
             self._woken_until_s = -math.inf
-            self._emit(Heard(Kind.COMMAND if heard.sure else Kind.UNSURE, command, audio))
+            self._emit(Heard(Kind.COMMAND if heard.sure else Kind.UNSURE, command, audio, self._alternatives()))
             self.answers.note_command(audio)
         elif command is not None and heard.text:
             self._woken_until_s = self._phrases[-1].end_s + self._settings.hearing.wake_window_s
@@ -129,6 +131,10 @@ class Attention:
         invited, text = self._leave is Leave.COMMAND, self._heard().text
         command = after_wake_word(text, self._settings.wake_word, anywhere=not invited)
         return text if invited and command is None else command
+
+    def _alternatives(self) -> tuple[str, ...]:
+        invited = self._leave is Leave.COMMAND
+        return without_wake_word(self._heard().alternatives, self._settings.wake_word, anywhere=not invited)
 
     def _may_be_answer(self) -> bool:
         words = words_of(self._heard().text)

@@ -16,6 +16,7 @@ FULL_WINDOW_S = 30.0
 MAX_PROMPT_TOKENS = 200
 MAX_TOKENS_PER_S = 8
 RIVALS = 5  # the likeliest tokens at each step, among which other spellings of the chosen one are looked for
+RIVAL_ODDS = 0.03  # against the chosen word: anything less likely is no alternative
 # Some music gets through the gate. Whisper then suspects that it isn't speech, guesses a word, and goes on
 # from there with confidence, often by copying its prompt.
 NO_SPEECH = 0.3
@@ -26,26 +27,35 @@ Logits = NDArray[np.float32]
 
 @dataclass(frozen=True)
 class Decoded:
-    """`pieces` pairs each piece of a word with Whisper's probability for it."""
+    """`pieces` pairs each piece of a word with Whisper's probability for it. `alternatives` are runners-up."""
 
     text: str
     pieces: tuple[tuple[str, float], ...]
+    alternatives: tuple[str, ...] = ()
+    disputed: bool = False
+    """A wider search and the first hearing chose different words."""
+
+    @property
+    def least_probability(self) -> float:
+        return min((probability for _, probability in self.pieces), default=0.0)
 
     @classmethod
     def of(
         cls, tokens: list[int], logits: Sequence[Logits], no_speech: float, spell: Callable[[list[int]], str]
     ) -> Self:
         """Punctuation, capitals and spacing change no meaning, so doubt about them doesn't count."""
-        pieces = []
-        for token, scores in zip(tokens, logits, strict=False):
+        pieces, swaps = [], []
+        for index, (token, scores) in enumerate(zip(tokens, logits, strict=False)):
             if piece := words_of(spell([token])):
                 odds = np.exp(scores - scores.max())
                 rivals = {token, *map(int, np.argpartition(odds, -RIVALS)[-RIVALS:])}
                 same = [rival for rival in rivals if words_of(spell([rival])) in (piece, [])]
                 pieces.append((spell([token]), float(odds[same].sum() / odds.sum())))
+                swaps += [(odds[rival], index, rival) for rival in rivals.difference(same) if odds[rival] >= RIVAL_ODDS]
         if no_speech > NO_SPEECH and any(probability < GUESSWORK for _, probability in pieces):
             return cls("", ())
-        return cls(spell(tokens).strip(), tuple(pieces))
+        others = [[*tokens[:index], rival, *tokens[index + 1 :]] for _, index, rival in sorted(swaps, reverse=True)]
+        return cls(spell(tokens).strip(), tuple(pieces), tuple(spell(other).strip() for other in others))
 
 
 class Backend(Protocol):

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from sayso_core.world import World
 from sayso_voice.audio import read_audio
-from sayso_voice.recognizer import Recognizer, Transcript
+from sayso_voice.recognizer import Recognizer
 from sayso_voice.settings import VoiceSettings, voice_settings
-from sayso_voice.words import after_wake_word
+from sayso_voice.transcript import Transcript
+from sayso_voice.words import without_wake_word
 
 
 def hear_file(path: str | Path, names: Sequence[str] = (), settings: VoiceSettings | None = None) -> Transcript:
@@ -16,7 +17,8 @@ def hear_file(path: str | Path, names: Sequence[str] = (), settings: VoiceSettin
     settings = settings or voice_settings()
     audio = read_audio(Path(path), settings.hearing.max_audio_s)
     heard = shared_recognizer(settings).recording(audio, names)
-    return Transcript(after_wake_word(heard.text, settings.wake_word, anywhere=False) or heard.text, heard.sure)
+    text, *alternatives = without_wake_word([heard.text, *heard.alternatives], settings.wake_word, anywhere=False)
+    return Transcript(text, heard.sure, tuple(alternatives))
 
 
 @cache

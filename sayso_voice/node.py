@@ -92,7 +92,8 @@ class Voice:
         elif heard.kind is Kind.DOUBTED_ANSWER:
             self._hint()
         else:
-            self._hearing.publish(Hearing(text=heard.text, kind=HEARING_KINDS[heard.kind]))
+            kind = HEARING_KINDS[heard.kind]
+            self._hearing.publish(Hearing(text=heard.text, kind=kind, alternatives=heard.alternatives))
         if heard.kind in (Kind.COMMAND, Kind.UNSURE):
             self._receipts.expect()
         if heard.kind is not Kind.DRAFT:
@@ -116,6 +117,7 @@ class Voice:
         try:
             heard = await self.room.hear_file(path, names_in(self.feed.world))
             response.text, response.sure = heard.text, heard.sure and not self.read_back
+            response.alternatives = heard.alternatives
         except SaysoError as error:
             response.error = str(error)
         return response

@@ -1,7 +1,6 @@
 """Speech to text: biases Whisper towards the world's names, handles any length, and says how sure it is."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,27 +9,21 @@ from sayso_voice.audio import RATE_HZ, Audio, join, seconds
 from sayso_voice.decoding import Backend, Decoded, repeats_itself
 from sayso_voice.gate import FRAME, phrases_in
 from sayso_voice.settings import VoiceSettings
+from sayso_voice.transcript import Transcript
 from sayso_voice.words import after_wake_word, calls_for_stop, words_of
 
 PIECE_S = (18.0, 27.0)  # long speech is cut at its quietest moment in this range, to fit Whisper's window
 QUIET_SAMPLES = 4 * FRAME  # longer than the hush inside a word
 MAX_NAME_CHARACTERS = 40
+MAX_ALTERNATIVES = 6
 # Shows Whisper what commands sound like. It leans towards whatever it is shown, so this asks for nothing in particular.
 STYLE = (
-    "{0}, put it in the box. {0}, please take this one and that one. {0}, place them on the shelf, except the last. "
-    "{0}, could you put it back?"
+    "{0}, put it in the box. {0}, please move this one and that one onto the tray. "
+    "{0}, place them on the shelf, except the last. {0}, could you put it back?"
 )
 LONE_WORD_S = 1.5  # a phrase this short is easily misheard, for lack of context
 SHOUTS = "The robot was about to crash, so we all shouted. Halt! Freeze! Abort! Wait! Hold on!"
 SHOUT_PROBABILITY = 0.8  # shown those, Whisper also hears "three" as "freeze", but is less sure of it
-
-
-@dataclass(frozen=True)
-class Transcript:
-    """`text` is empty when nothing was said. Unless `sure`, it should be read back before anything moves."""
-
-    text: str = ""
-    sure: bool = True
 
 
 class Recognizer:
@@ -47,14 +40,19 @@ class Recognizer:
     def speech(self, audio: Audio, names: Sequence[str] = ()) -> Transcript:
         """`audio` must have passed the gate."""
         prompt = self.prompt(names)
-        parts = [self._backend.decode(piece, prompt) for piece in _pieces(audio)]
+        parts = [self._decode(piece, prompt) for piece in _pieces(audio)]
         text = " ".join(part.text for part in parts if part.pieces)
         sure = all(map(self._is_sure, parts))
         if not sure and set(words_of(text)) <= set(words_of(STYLE.format(self._settings.wake_word))):
             return Transcript()  # given no words to hear, Whisper copies its prompt
         if seconds(audio) <= LONE_WORD_S and (shout := self._as_a_shout(audio, text)):
             return Transcript(shout)
-        return Transcript(text, sure)
+        return Transcript(text, sure, _distinct_alternatives(parts[0]) if len(parts) == 1 else ())
+
+    def _decode(self, audio: Audio, prompt: str) -> Decoded:
+        """Whisper may fall silent at speech that is nothing like its prompt."""
+        decoded = self._backend.decode(audio, prompt)
+        return decoded if decoded.pieces or seconds(audio) <= LONE_WORD_S else self._backend.decode(audio, "")
 
     def _as_a_shout(self, audio: Audio, text: str) -> str:
         """A word or two, heard again with the calls to stop in mind: a lone "Freeze!" is often taken for "Please"."""
@@ -68,8 +66,8 @@ class Recognizer:
 
     def _is_sure(self, part: Decoded) -> bool:
         """A part with no words may be a lost part of the sentence."""
-        least = min((probability for _, probability in part.pieces), default=0.0)
-        return least >= self._settings.hearing.sure_probability and not repeats_itself(part.text)
+        likely = part.least_probability >= self._settings.hearing.sure_probability
+        return likely and not part.disputed and not repeats_itself(part.text)
 
     def prompt(self, names: Sequence[str]) -> str:
         """Text for Whisper to take as what was said just before, so that it expects these words."""
@@ -91,6 +89,14 @@ def load_backend(settings: VoiceSettings) -> Backend:
     except ModuleNotFoundError as error:
         raise BadInput(f"The openai-whisper back end lacks {error.name}: pip install openai-whisper") from error
     return TorchWhisper(settings)
+
+
+def _distinct_alternatives(decoded: Decoded) -> tuple[str, ...]:
+    """Those with other words, and about as many: one that ends early would be half a sentence."""
+    words = tuple(words_of(decoded.text))
+    texts = {tuple(words_of(text)): text for text in decoded.alternatives}
+    alike = [text for other, text in texts.items() if other != words and abs(len(other) - len(words)) <= 1]
+    return tuple(alike[:MAX_ALTERNATIVES])
 
 
 def _pieces(audio: Audio) -> Iterable[Audio]:

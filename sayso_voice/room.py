@@ -23,10 +23,10 @@ from sayso_voice.attention import Heard
 from sayso_voice.audio import Audio, from_pcm, write_flac
 from sayso_voice.files import hear_file, shared_recognizer
 from sayso_voice.listener import Listener, OwnVoice
-from sayso_voice.recognizer import Transcript
 from sayso_voice.settings import VoiceSettings
 from sayso_voice.speaker import Speaker
 from sayso_voice.spotter import Spotter, stop_model
+from sayso_voice.transcript import Transcript
 
 LISTENING = "listening"
 DEVICE_RETRY_S = 2.0

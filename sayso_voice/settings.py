@@ -7,6 +7,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
 
 from sayso_core.errors import BadInput
 from sayso_core.wire import adapter
+from sayso_kinematics.document import first_mistake
 from sayso_kinematics.resources import load_config
 
 Probability = Annotated[float, Field(ge=0, le=1)]
@@ -79,6 +80,5 @@ def voice_settings(**overrides: object) -> VoiceSettings:
     try:
         settings: VoiceSettings = adapter(VoiceSettings).validate_python(values)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise BadInput(f"{first['loc'][0]} can't be {first['input']!r}: {first['msg']}") from error
+        raise BadInput(first_mistake(error)) from error
     return settings

@@ -1,6 +1,7 @@
 """Reading a transcript: its words, the wake word, and a call to stop."""
 
 import re
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 
 from sayso_core.names import fold
@@ -27,6 +28,11 @@ def after_wake_word(text: str, wake_word: str, anywhere: bool = True) -> str | N
         if max(scores, default=0) >= WAKE_SIMILARITY:
             return text[spans[scores.index(max(scores))][-1].end() :].lstrip(" ,.:;!?-")
     return None
+
+
+def without_wake_word(texts: Iterable[str], wake_word: str, anywhere: bool = True) -> tuple[str, ...]:
+    """What follows the wake word in each text, or all of a text that has none."""
+    return tuple(after_wake_word(text, wake_word, anywhere) or text for text in texts)
 
 
 def calls_for_stop(text: str, settings: HearingSettings, wake_word: str) -> bool:

@@ -9,3 +9,5 @@ uint8 ANSWER=2
 
 string text
 uint8 kind
+# What else may have been said, the likeliest first. Those of a draft also serve the command that repeats its text.
+string[] alternatives

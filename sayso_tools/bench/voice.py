@@ -99,7 +99,7 @@ def _command(trial: Trial, voice: str, rng: random.Random, settings: Settings, r
     for name, (ratio_db, target) in CONDITIONS.items():
         audio = sounds.over(speech, sounds.noise(5.0, numbers), ratio_db, numbers)
         heard = _commands_among(bystanders.listen([audio], names_in(trial.scene)))
-        key = tuple((each.kind, *words_of(each.text)) for each in heard)
+        key = tuple((each.kind, each.alternatives, *words_of(each.text)) for each in heard)
         result = results[key] = results.get(key) or asyncio.run(_obey(trial.scene, heard, settings))
         cause = trial.judge(result.truth) if heard else "no command was heard"
         if result.moved and not trial.moving:
@@ -120,7 +120,10 @@ def _commands_among(heard: Iterator[tuple[float, Heard]]) -> list[Heard]:
 async def _obey(scene: World, heard: list[Heard], settings: Settings, accept: bool = True) -> Result:
     rig = Rig(scene)
     with closing(Planner(rig, settings, lambda _: None, None)) as planner:
-        commands = [Command(each.text, accept_read_back=accept, unsure=each.kind is Kind.UNSURE) for each in heard]
+        commands = [
+            Command(each.text, accept_read_back=accept, unsure=each.kind is Kind.UNSURE, alternatives=each.alternatives)
+            for each in heard
+        ]
         outcomes = [await planner.handle(command) for command in commands]
     moved, read_back = any(each.plan for each in outcomes), any(each.read_back for each in outcomes)
     return Result(rig.truth, moved, read_back, [sentence for each in outcomes for sentence in each.said])

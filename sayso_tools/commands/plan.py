@@ -34,19 +34,21 @@ async def _plan_inputs(args: argparse.Namespace) -> int:
     from sayso_core.scene import load_scene
     from sayso_core.storage import home_dir
     from sayso_tools.terminal import NOTHING_HEARD, Progress, conclude
+    from sayso_voice.transcript import Transcript
 
     inputs = [options.read_input(text) for text in args.inputs]
     robots, progress = Rehearsal(load_scene(args.scene)), Progress(as_json=args.json)
     with closing(Planner(robots, Settings(**options.model_settings(args)), progress, home_dir())) as planner:
         for given in inputs:
-            text, sure = str(given), True
+            heard = Transcript(str(given))
             if isinstance(given, Path):
                 from sayso_voice.files import hear_file, names_in
 
                 heard = hear_file(str(given), names_in(robots.world))
-                text, sure = heard.text, heard.sure
-            command = Command(text, accept_read_back=args.yes, unsure=not sure)
-            outcome = progress.finish(await planner.handle(command) if text else NOTHING_HEARD)
+            command = Command(
+                heard.text, accept_read_back=args.yes, unsure=not heard.sure, alternatives=heard.alternatives
+            )
+            outcome = progress.finish(await planner.handle(command) if heard.text else NOTHING_HEARD)
     return conclude(outcome, robots.world, as_json=args.json)
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import math
 import os
+import re
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -32,6 +33,12 @@ ORDERS = (topics.TEXT, topics.HEARING, topics.SEQUENCE, topics.OPERATOR)
 class Parameters:
     scene: str = "tabletop"
     """The scene's name or file, as `sayso runs` will list it."""
+
+
+def definition(message_type: Any) -> str:
+    """As in a .msg file. The recorded types hold only strings, integers and lists of them."""
+    fields = message_type.get_fields_and_field_types()
+    return re.sub(r"sequence<(\w+)>", r"\1[]", "".join(f"{kind} {field}\n" for field, kind in fields.items()))
 
 
 class Recorder:
@@ -72,10 +79,7 @@ class Recorder:
 
     def _subscribe(self, topic: Topic) -> None:
         package, name = topic.type.__module__.partition(".")[0], topic.type.__name__
-        # Only strings and integers, which .msg files name as IDL does.
-        fields = topic.type.get_fields_and_field_types()
-        definition = "".join(f"{kind} {field}\n" for field, kind in fields.items())
-        self.writer.add_topic(f"/{topic.name}", f"{package}/msg/{name}", definition)
+        self.writer.add_topic(f"/{topic.name}", f"{package}/msg/{name}", definition(topic.type))
 
         def receive(cdr: bytes, info: Any) -> None:
             self._receive(topic, cdr, info["source_timestamp"] or time.time_ns())

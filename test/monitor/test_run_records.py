@@ -12,6 +12,8 @@ import pytest
 from mcap.reader import make_reader
 from mcap_ros2.decoder import DecoderFactory
 from PIL import Image
+from rclpy.serialization import serialize_message
+from sayso.msg import Hearing
 
 from sayso_core.errors import BadInput
 from sayso_core.reports import Event, Status
@@ -19,6 +21,7 @@ from sayso_core.scene import load_scene
 from sayso_core.wire import to_json
 from sayso_tools.cli import main
 from sayso_tools.records import writing
+from sayso_tools.records.node import definition
 from sayso_tools.records.playback import MAX_GAP_S, Playback
 from sayso_tools.records.reading import find_run, read
 from sayso_tools.records.redaction import Redactor
@@ -210,3 +213,12 @@ def test_a_replay_is_filmed_without_ros_being_loaded(tmp_path, recorded):
         first = film.convert("RGB").crop((0, 0, film.width, 400)).tobytes()
         film.seek(film.n_frames - 1)
         assert film.convert("RGB").crop((0, 0, film.width, 400)).tobytes() != first
+
+
+def test_a_hearing_is_read_back_whole_from_a_record(tmp_path):
+    writer = writing.RecordWriter(tmp_path / "run.mcap", {"scene": "test", "started": "0"})
+    writer.add_topic("/voice_command/hearing", "sayso/msg/Hearing", definition(Hearing))
+    writer.write("/voice_command/hearing", serialize_message(Hearing(text="cut", kind=1, alternatives=["put", "é"])), 1)
+    writer.close()
+    ((_, _, heard),) = read(tmp_path / "run.mcap").messages
+    assert (heard.text, heard.kind, heard.alternatives) == ("cut", 1, ["put", "é"])

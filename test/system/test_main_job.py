@@ -1,9 +1,11 @@
 """The contract's topics and services, on the real nodes."""
 
+import asyncio
 import json
 import time
 
 import pytest
+from sayso.msg import Hearing
 
 from sayso_core.plan import Step
 from sayso_ros import topics
@@ -43,6 +45,23 @@ def test_a_sentence_on_the_topic_moves_the_cube(fresh):
     assert events.wait(kind="outcome")["text"] == "done", events
     assert client.truth().world.objects["cube"].at == "plate"
     assert {"plan_id", "step", "action", "state", "progress", "cause"} <= statuses.wait(step=1, state="done").keys()
+
+
+def test_other_hearings_reach_the_planner_with_a_goal_or_with_the_draft_of_a_sentence(fresh):
+    client, publish, _, events = fresh
+    text, meant = "cut the cube on the plate", "put the cube on the plate"
+
+    async def draft():
+        publisher = topics.HEARING.publisher(client.node)
+        assert await until(publisher.get_subscription_count, 60)
+        publisher.publish(Hearing(text=text, kind=Hearing.DRAFT, alternatives=[meant]))
+        await asyncio.sleep(1)  # as the pause does
+
+    client.call(draft())
+    publish(topics.TEXT, text)
+    assert events.wait(kind="said")["text"] == f"Shall I {meant}?"
+    assert client.say(text, alternatives=[meant]).said == [f"Shall I {meant}?"]
+    assert client.say(text).outcome == "refused"
 
 
 def test_a_hand_written_sequence_moves_the_cube(fresh):

@@ -6,8 +6,8 @@ import pytest
 from sayso_voice.attention import Attention, Kind, Leave
 from sayso_voice.audio import RATE_HZ
 from sayso_voice.gate import Phrase
-from sayso_voice.recognizer import Transcript
 from sayso_voice.settings import voice_settings
+from sayso_voice.transcript import Transcript
 
 
 class Conversation:

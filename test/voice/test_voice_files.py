@@ -11,12 +11,13 @@ from sayso_kinematics.resources import share_dir
 from sayso_tools import cli
 from sayso_tools.bench import sounds
 from sayso_voice import convert, models
-from sayso_voice.audio import RATE_HZ, Resampler, join, read_audio, resample, seconds, silence, write_flac
+from sayso_voice.audio import RATE_HZ, Resampler, join, level_db, read_audio, resample, seconds, silence, write_flac
 from sayso_voice.decoding import Decoded
 from sayso_voice.files import hear_file, shared_recognizer
-from sayso_voice.recognizer import Recognizer, Transcript
+from sayso_voice.recognizer import Recognizer
 from sayso_voice.settings import voice_settings
 from sayso_voice.synthesis import synthesise
+from sayso_voice.transcript import Transcript
 from sayso_voice.words import words_of
 
 RECORDING = share_dir() / "resource" / "audio" / "put_all_the_cubes_on_the_plate.flac"
@@ -47,7 +48,7 @@ def save(path, samples, codec, rate_hz):
 def test_files_are_heard_as_people_record_them(tmp_path, name, codec, rate_hz, channels):
     audio = resample(read_audio(RECORDING, 10), RATE_HZ, rate_hz)
     path = save(tmp_path / name, [*[audio * 0] * (channels - 1), audio], codec, rate_hz)
-    assert hear_file(path, ["red_cube", "plate"]) == Transcript(SENTENCE, sure=True)
+    assert hear_file(path, ["red_cube", "plate"])[:2] == (SENTENCE, True)
 
 
 def test_transcribe_prints_a_line_for_each_file(tmp_path, capsys):
@@ -59,7 +60,7 @@ def test_transcribe_prints_a_line_for_each_file(tmp_path, capsys):
 
 def test_openai_whisper_hears_the_same():
     pytest.importorskip("whisper")
-    assert hear_file(RECORDING, ["plate"], voice_settings(backend="openai-whisper")) == Transcript(SENTENCE, sure=True)
+    assert hear_file(RECORDING, ["plate"], voice_settings(backend="openai-whisper"))[:2] == (SENTENCE, True)
 
 
 @pytest.mark.parametrize("sound", [lambda duration_s, _: silence(duration_s), sounds.noise, sounds.music])
@@ -104,12 +105,24 @@ def test_a_bad_file_is_named_with_its_cause(tmp_path, content, cause):
         hear_file(tmp_path / "bad.wav")
 
 
-def test_half_a_wav_file_is_refused_but_one_written_to_a_pipe_is_whole(tmp_path):
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [("a.wav", "pcm_s16le"), ("a.mp3", "libmp3lame"), ("a.ogg", "libopus"), ("a.flac", "flac"), ("a.m4a", "aac")],
+)
+@pytest.mark.parametrize("rate_hz", [8_000, 48_000])
+def test_a_file_that_has_lost_its_end_is_refused(tmp_path, name, codec, rate_hz):
+    path = save(tmp_path / name, [resample(read_audio(RECORDING, 10), RATE_HZ, rate_hz)], codec, rate_hz)
+    whole = path.read_bytes()
+    assert seconds(read_audio(path, 10)) == pytest.approx(seconds(read_audio(RECORDING, 10)), abs=0.3)
+    for share in np.random.default_rng(0).uniform(0.2, 0.8, 8):
+        path.write_bytes(whole[: round(share * len(whole))])
+        with pytest.raises(BadInput, match=r"end of the recording is missing|damaged"):
+            read_audio(path, 10)
+
+
+def test_a_wav_file_that_was_written_to_a_pipe_is_whole(tmp_path):
     path = save(tmp_path / "memo.wav", [read_audio(RECORDING, 10)], "pcm_s16le", RATE_HZ)
     whole = path.read_bytes()
-    path.write_bytes(whole[: len(whole) // 2])
-    with pytest.raises(BadInput, match="end of the recording is missing"):
-        read_audio(path, 10)
     path.write_bytes(whole[:4] + b"\xff" * 4 + whole[8:])
     assert len(read_audio(path, 10)) == len(read_audio(RECORDING, 10))
 
@@ -129,6 +142,36 @@ def test_a_stream_keeps_its_pitch_and_length_at_any_rate(rate_hz, channels):
     audio = join([*map(resampler.feed, blocks), resampler.flush()])
     assert seconds(audio) == pytest.approx(1, abs=0.002)
     assert np.abs(np.fft.rfft(audio)).argmax() == 440
+
+
+def test_a_microphone_on_any_input_of_a_sound_card_keeps_its_level():
+    rng, audio = np.random.default_rng(0), read_audio(RECORDING, 10)
+    for channel in range(8):
+        inputs = rng.normal(0, 1e-4, (len(audio), 8)).astype(np.float32)
+        inputs[:, channel] += audio
+        heard = join(list(map(Resampler(RATE_HZ).feed, np.array_split(inputs, 70))))
+        assert level_db(heard) == pytest.approx(level_db(audio), abs=0.5)
+
+
+def test_speech_that_silences_whisper_is_heard_again_with_no_prompt():
+    said = Decoded("Fetch the pear.", (("Fetch", 0.9),))
+    backend = SimpleNamespace(decode=lambda _, prompt: Decoded(".", ()) if prompt else said)
+    assert Recognizer(voice_settings(), backend).speech(silence(3)) == Transcript("Fetch the pear.")
+
+
+def test_likely_rivals_of_a_word_are_alternatives_but_other_spellings_of_it_are_not():
+    vocabulary = [" Cut", " cut", " Put", " Shut", " it", " in", ","]
+    odds = [[0.5, 0.2, 0.29, 0.01, 0, 0, 0], [0, 0, 0, 0, 0.9, 0.05, 0.05]]
+    logits = np.log(np.array(odds) + 1e-9)
+    decoded = Decoded.of([0, 4], logits, 0.0, lambda tokens: "".join(vocabulary[token] for token in tokens))
+    assert (decoded.text, decoded.alternatives) == ("Cut it", ("Put it", "Cut in"))
+
+
+def test_a_disputed_hearing_is_unsure_and_no_alternative_is_half_a_sentence():
+    others = ("Fetch all but the pear!", "Fetch all but the bear.", "fetch all but the bear", "Fetch all.")
+    backend = SimpleNamespace(decode=lambda *_: Decoded("Fetch all but the pear.", (("Fetch", 0.5),), others, True))
+    heard = Recognizer(voice_settings(), backend).speech(silence(3))
+    assert (heard.sure, list(map(words_of, heard.alternatives))) == (False, [words_of(others[1])])
 
 
 def test_an_interrupted_conversion_leaves_nothing_behind(tmp_path, monkeypatch):

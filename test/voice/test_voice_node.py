@@ -23,8 +23,8 @@ def client():
 
 def test_a_file_gives_its_words_or_nothing_or_an_error(client, tmp_path):
     write_flac(tmp_path / "silence.flac", silence(1))
-    assert client.hear(RECORDING) == (SENTENCE, True)
-    assert client.hear(tmp_path / "silence.flac")[0] == ""
+    assert client.hear(RECORDING)[:2] == (SENTENCE, True)
+    assert client.hear(tmp_path / "silence.flac").text == ""
     with pytest.raises(BadInput, match="no such file"):
         client.hear(tmp_path / "absent.wav")
 
