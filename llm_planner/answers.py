@@ -80,7 +80,7 @@ def whereabouts(world: World, names: list[str]) -> str:
 def refusal_words(refusal: Refusal) -> str:
     if refusal.why == "no_request":
         return (
-            "all right, I won't"
+            "all right, I won't, so I am staying still"
             if refusal.detail == "negated"
             else "I hear nothing to do in that, so I am staying still"
         )

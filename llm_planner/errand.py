@@ -154,7 +154,7 @@ class Errand:
         moved = [world.objects[name] for goal in job.goals for name in subjects(goal) if name in world.objects]
         earlier = {thing.name: thing for thing in moved if thing.at not in world.robots}
         self.focus = replace(self._focus_on(job), earlier={**self.focus.earlier, **earlier})
-        constraints = replace(job.constraints, avoid=job.constraints.avoid | self.untouchable - set(job.things))
+        constraints = replace(job.constraints, avoid=job.constraints.avoid | self.untouchable - job.touched)
         if job.goals:
             await work.achieve(job.goals, constraints)
             await self._mend(job, work, constraints, world)
@@ -214,8 +214,7 @@ class Errand:
         for name in (name for goal in job.goals for name in subjects(goal)):
             if name in avoid:
                 raise Infeasible(f"that would move {spoken(name)}, which I was told to leave alone")
-            if name in self.untouchable:
-                selector.doubts.append(spoken(name))
+        selector.doubts += map(spoken, self.untouchable & job.touched if job.goals else ())
         robot, arm = (step.robot, step.arm) if isinstance(step, Act) else (None, None)
         return replace(job, constraints=Constraints(avoid, robot and selector.world.robot(robot).name, arm))
 

@@ -52,12 +52,11 @@ def condition_words(condition: Condition) -> str:
 def step_words(step: Step) -> str:
     """A step that isn't grounded yet, as an order."""
     if isinstance(step, If):
-        otherwise = f", otherwise {steps_words(step.otherwise)}" if step.otherwise else ""
-        return f"if {condition_words(step.condition)}, {steps_words(step.then) or 'do nothing'}{otherwise}"
+        otherwise = f", otherwise {_block_words(step.otherwise)}" if step.otherwise else ""
+        return f"check whether {condition_words(step.condition)}, and if so {_block_words(step.then)}{otherwise}"
     if isinstance(step, Repeat):
-        return f"{steps_words(step.steps)}, " + (
-            f"until {condition_words(step.until)}" if step.until else f"{step.times} times"
-        )
+        how = f"until {condition_words(step.until)}" if step.until else f"{step.times} times"
+        return f"repeat {how}: {_block_words(step.steps)}"
     if isinstance(step, Wait):
         return f"wait until {condition_words(step.until)}"
     if isinstance(step, Call):
@@ -77,6 +76,12 @@ def step_words(step: Step) -> str:
 
 def steps_words(steps: Sequence[Step]) -> str:
     return ", then ".join(map(step_words, steps))
+
+
+def _block_words(steps: Sequence[Step]) -> str:
+    """The steps of a branch or a loop, counted so that a listener can tell where it ends."""
+    words = " and then ".join(map(step_words, steps))
+    return f"do {len(steps)} things, {words}" if len(steps) > 1 else words or "do nothing"
 
 
 def call_words(action: str, params: object) -> str:

@@ -15,7 +15,7 @@ from llm_planner.grounding.troubles import Absent, Unsafe
 from llm_planner.request import GIVE_UP, ONTO, Arrange, Call, Description, Go, Handle, Put, Relation, Wait
 from sayso_core import machinery
 from sayso_core.errors import Infeasible
-from sayso_core.goals import Constraints, Goal, Held, InLine, InState, Near, On, Pressed
+from sayso_core.goals import Constraints, Goal, Held, InLine, InState, Near, On, Pressed, RobotAt, subjects
 from sayso_core.names import fold, spoken
 from sayso_core.plan import Step
 from sayso_core.world import Thing
@@ -38,6 +38,14 @@ class Job:
     latest: tuple[str, ...] = ()
     """In a job joined from several steps, the things of the last: they are what "it" means next."""
 
+    @property
+    def touched(self) -> set[str]:
+        """What the user has asked it to handle, or to go to."""
+        names = (
+            name for goal in self.goals for name in ([self.place] if isinstance(goal, RobotAt) else subjects(goal))
+        )
+        return {*self.things, *names}
+
 
 @dataclass(frozen=True)
 class Grounder:
@@ -59,7 +67,7 @@ class Grounder:
             return self._call(step)
         if isinstance(step, Go):
             goal, place = places.arrival(self.selector, step.place, step.robot)
-            on_top = step.climb or step.place.kind == "on"
+            on_top = step.climb or step.place.kind == "on" or (step.place.target or Description()).noun == "top"
             return Job((replace(goal, on_top=on_top and place in self.selector.world.objects),), place=place)
         if isinstance(step, Put):
             return self._put(step.things, step.place, push=step.push)
@@ -75,8 +83,15 @@ class Grounder:
     def _movable(
         self, descriptions: Sequence[Description], suits: Callable[[Thing], bool] = lambda _: True
     ) -> list[Thing]:
-        chosen: dict[str, Thing] = {}
+        return _together(self._groups(descriptions, suits))
+
+    def _groups(
+        self, descriptions: Sequence[Description], suits: Callable[[Thing], bool] = lambda _: True
+    ) -> list[list[Thing]]:
+        """The things to move, for each description."""
+        groups: list[list[Thing]] = []
         for description in descriptions:
+            chosen = {thing.name for thing in _together(groups)}
             taken = {*self.spared, *self.used, *chosen}
             found = self.selector.choose(
                 description,
@@ -86,13 +101,15 @@ class Grounder:
             allowed = [thing for thing in found if thing.name not in self.spared]
             if names_nothing(description.noun) and not description.pronoun and is_group(description):
                 allowed = self._without_crockery(allowed)
-            chosen |= {thing.name: thing for thing in (allowed if allowed and not description.count else found)}
-        for thing in chosen.values():
+            groups.append(allowed if allowed and not description.count else found)
+            if chosen.issuperset(thing.name for thing in groups[-1]):
+                self.selector.doubt(description)  # It adds nothing, so something else may have been meant.
+        for thing in _together(groups):
             if thing.is_person:
                 raise Unsafe("I don't move people")
             if thing.fixed:
                 raise Infeasible(f"{spoken(thing.name)} is fixed in place")
-        return list(chosen.values())
+        return groups
 
     def _without_crockery(self, things: list[Thing]) -> list[Thing]:
         """To arms that can't lift a plate, "everything" is what goes on one."""
@@ -108,13 +125,17 @@ class Grounder:
             return _job([On(thing.name, self._surface_at_hand(thing)) for thing in things], things)
         targets = self.selector.exactly(place.target, lenient=True) if place.target and place.kind in ONTO else []
         only = targets[0] if len(targets) == 1 else None
-        things = self._movable(
+        groups = self._groups(
             descriptions, lambda each: not only or not (each.name == only.name or spatial.is_on(world, each, only))
         )
+        things = _together(groups)
         goals, anchor = places.placed(self.selector, things, place)
+        _require_apart(groups, anchor, place)
         target = world.objects.get(anchor)
         if push and target and target.is_person:
             raise Unsafe("pushing something at a person could hurt them")
+        if push and target and place.kind in ONTO and not (target.fixed or target.is_container):
+            self.selector.doubts.append(spoken(anchor))  # To push a thing "into" another is seldom to stack them.
         if push and target and target.shape != "zone" and place.kind == "to":
             goals = [Near(goal.object, anchor) if isinstance(goal, On) else goal for goal in goals]
         return _job(goals, [thing for thing in things if thing.name != anchor], anchor)
@@ -206,11 +227,11 @@ class Grounder:
         if step.do == "line" and where and not self.selector.is_arms_table(where):
             self.selector.doubt(where)  # Only the solver chooses where a line goes, so they will be there in no order.
             return self._put(step.things, step.place)
+        if step.do == "stack":
+            return self._stack(step)
         things = self._movable(step.things)
         if step.do == "line":
             return _job([InLine(tuple(thing.name for thing in things), step.direction)], things)
-        if step.do == "stack":
-            return self._stack(things, step)
         if step.place is None or step.place.target is None:
             raise Infeasible("tell me where they should go")
         targets = [each for each in self.selector.candidates(step.place.target) if each not in things]
@@ -235,13 +256,16 @@ class Grounder:
             [places.onto(world, thing, chosen.get(thing.name, options[thing.name][0])) for thing in things], things
         )
 
-    def _stack(self, things: list[Thing], step: Arrange) -> Job:
+    def _stack(self, step: Arrange) -> Job:
+        groups = self._groups(step.things)
+        things = _together(groups)
         if len(step.things) < len(things):  # No order was given: the widest go lowest, and what is stacked stays so.
             things.sort(key=lambda thing: (-round(math.prod(thing.size[:2]), 4), round(thing.bottom, 2)))
         base: list[Goal] = []
         anchor = ""
         if step.place:
             goals, anchor = places.placed(self.selector, things, step.place)
+            _require_apart(groups, anchor, step.place)
             base, things = goals[:1], [thing for thing in things if thing.name != anchor]
         elif len(things) < 2:
             raise Infeasible("a stack needs at least two things")
@@ -250,6 +274,16 @@ class Grounder:
 
 def _job(goals: Sequence[Goal], things: Sequence[Thing], place: str = "") -> Job:
     return Job(tuple(goals), things=tuple(thing.name for thing in things), place=place)
+
+
+def _together(groups: Sequence[Sequence[Thing]]) -> list[Thing]:
+    return list({thing.name: thing for group in groups for thing in group}.values())
+
+
+def _require_apart(groups: Sequence[Sequence[Thing]], anchor: str, place: Relation) -> None:
+    """The place may be left out of a group, but not where it was itself named as a thing to move."""
+    if any([thing.name for thing in group] == [anchor] for group in groups):
+        raise Infeasible(f"I can't put {spoken(anchor)} {place.kind.replace('_', ' ')} itself")
 
 
 def _color(thing: Thing) -> str:

@@ -48,8 +48,6 @@ def placed(selector: Selector, things: Sequence[Thing], place: Relation) -> tupl
     assert place.target is not None
     target = destination(selector, place.target, things)
     things = [thing for thing in things if thing.name != target.name]
-    if not things:
-        raise Infeasible(f"I can't put {spoken(target.name)} {place.kind.replace('_', ' ')} itself")
     if target.is_person and place.kind in ("on", "in", "into", "above", "under"):
         raise Unsafe("that could hurt someone; I can hand things to people, and no more")
     if place.kind == "between" and place.second:
@@ -58,6 +56,8 @@ def placed(selector: Selector, things: Sequence[Thing], place: Relation) -> tupl
     if place.kind == "to" and not (target.fixed or target.is_container):
         selector.doubts.append(relation_words(place))
         place = place.but(kind="next_to")
+    if _may_mean_elsewhere(selector, place, target):
+        selector.doubts.append(relation_words(place))
     if place.distance and place.kind in ONTO:
         raise Infeasible(f"I can't tell where {relation_words(place)} is")
     if place.kind in ONTO or (place.kind == "next_to" and target.name not in world.objects):
@@ -73,6 +73,16 @@ def placed(selector: Selector, things: Sequence[Thing], place: Relation) -> tupl
     if vertical and place.distance is None:
         selector.doubts.append(relation_words(place))
     return [Near(thing.name, target.name, direction, _metres(place)) for thing in things], target.name
+
+
+def _may_mean_elsewhere(selector: Selector, place: Relation, target: Thing) -> bool:
+    """The table's sides needn't be meant by "to the left" and "on top", and "in it" may be the dish just filled."""
+    if place.target == Description(pronoun="it"):
+        dish = selector.world.objects.get(selector.focus.place)
+        is_dish_likelier = dish is not None and dish.is_container and not (target.is_container or target.fixed)
+        return place.kind in ONTO and is_dish_likelier
+    sides = {"to": ("left", "right"), "on": ("top",)}.get(place.kind, ())
+    return any(place.target == Description(noun=side) for side in sides)
 
 
 def onto(world: World, thing: Thing, target: Thing) -> Goal:
@@ -110,7 +120,7 @@ def arrival(selector: Selector, place: Relation, robot_name: str | None) -> tupl
         if target.name not in underfoot:
             raise Infeasible("that says what to leave; tell me where to go")
         return RobotAt(FLOOR, robot_name), FLOOR
-    if place.kind not in (*ONTO, "next_to", "in_front_of"):
+    if place.distance or place.kind not in (*ONTO, "next_to", "in_front_of"):
         selector.doubts.append(relation_words(place))
     if target.name == FLOOR:
         return RobotAt(FLOOR, robot_name), FLOOR

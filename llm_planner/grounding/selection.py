@@ -75,10 +75,14 @@ class Selector(Context):
 
     def _fitting(self, description: Description, movable: bool, among: Sequence[Thing] | None) -> list[Thing]:
         if description.pronoun not in (None, "other"):
+            if any(relation.kind != "from" for relation in description.relations):
+                self.doubt(description)  # Nothing checks the last words of "put it there next to the mug".
             return self.referred_to(description)
         relations = [self.sided(each) for each in description.relations]
         whole = next((each.target for each in relations if each.kind == "of"), None)
         if whole and set(canonical(description.noun)) <= lexicon().parts | RANKING:
+            if description.pronoun == "other":
+                self.doubt(description)  # No goal tells "the other side" from this one.
             if not self.is_arms_table(whole):
                 return self.candidates(whole)
             relations = [each for each in relations if each.kind != "of"]

@@ -36,7 +36,7 @@ def _remember(request: Remember, store: MemoryStore, selector: Selector, last_ta
     with store.editing() as memory:
         replaced = " instead" * memory.forget(name)
         if request.what == "routine":
-            task = request.task or last_task
+            task = request.task.but(tentative=False) if request.task else last_task  # The reply reads it back.
             if task is None:
                 raise Infeasible("there is no task to remember yet")
             memory.routines[name] = written = expanded(task, selector.memory.routines)

@@ -27,7 +27,8 @@ async def take_on(turn: Turn, readings: Sequence[Request]) -> Outcome | Sequence
         if isinstance(readings[0], Task) and readings[0].steps:
             turn.dialogue.unfinished = None
         reading = await read(turn, readings)
-        if not (reading.is_exact or turn.model_asked or isinstance(reading.trouble, Unsafe)):
+        stands = isinstance(reading.trouble, Unsafe) or not reading.errand.request.steps
+        if not (reading.is_exact or turn.model_asked or stands):
             reading = await reheard(turn, other_hearings(turn.command)) or reading
         if is_misread(reading, turn.desk.robots.world) and not turn.model_asked and turn.desk.interpreter.has_model:
             readings = await turn.model_readings()
@@ -41,8 +42,9 @@ async def take_on(turn: Turn, readings: Sequence[Request]) -> Outcome | Sequence
 async def make_way(turn: Turn, request: Request | None) -> None:
     """A new command voids the open question. During a task it waits or takes over, and the user hears which."""
     desk = turn.desk
-    async with desk.thinking:
-        turn.dialogue.asked = None
+    if not (isinstance(request, Task) and not request.steps and desk.queue.locked()):  # A prohibition can't wait.
+        async with desk.thinking:
+            turn.dialogue.asked = None
     if not desk.queue.locked():
         return
     if isinstance(request, Task) and (request.instead or not request.steps):
@@ -121,7 +123,7 @@ async def _run(turn: Turn, errand: Errand, preview: Preview) -> Outcome:
     finally:
         desk.doing = ""
         dialogue.focus, dialogue.unfinished = errand.focus, errand if errand.agenda else None
-        dialogue.untouchable -= {name for job in errand.finished[done_before:] if job.goals for name in job.things}
+        dialogue.untouchable -= {name for job in errand.finished[done_before:] if job.goals for name in job.touched}
     return turn.end("done", answers.report(desk.robots.world, errand.finished, moved=bool(turn.work.started)))
 
 

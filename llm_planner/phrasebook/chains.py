@@ -45,15 +45,16 @@ class Chain:
             source = tuple(later for later in after if later.kind == "from")
             things = Chain(self.head, self.links[:index] + source).descriptions()
             found += [(thing, place) for thing in things for place in places(link, after[: len(after) - len(source)])]
-        return found + [each for other in self._top_as_direction() for each in other.placements()]
+        above = self.top_as_direction()
+        is_described = above != self and above.links[-1].kind != "above"
+        return found + (above.placements() if is_described else [])
 
-    def _top_as_direction(self) -> list["Chain"]:
+    def top_as_direction(self) -> "Chain":
         """Seen from above, the cube "to the top of the bowl" is the one beyond it."""
-        for index, (link, owner) in enumerate(pairwise(self.links[:-1])):
+        for index, (link, owner) in enumerate(pairwise(self.links)):
             if link.target == Description(noun="top") and link.kind == "to" and owner.kind == "of":
-                above = owner.but(kind="above")
-                return [Chain(self.head, (*self.links[:index], above, *self.links[index + 2 :]))]
-        return []
+                return Chain(self.head, (*self.links[:index], owner.but(kind="above"), *self.links[index + 2 :]))
+        return self
 
     def _destination(self) -> int | None:
         """The index of the link that can only be the destination. In "the closest cube to the bowl", none is."""

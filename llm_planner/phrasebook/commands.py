@@ -78,6 +78,10 @@ def _transitive(words: str, out_of: object, parsed: list[Chain], ending: str | N
             surfaces = tuple(Relation(kind="from", target=each.head) for each in parsed[:1])
             contents = [Chain(Description(quantity="all", relations=surfaces), parsed[0].links), *parsed[1:]]
             return (_placed(contents) or _each(contents, Handle, do="remove")) if len(parsed) == 1 else []
+        case "take" if words == "hold" and any(link.kind == "above" for each in parsed for link in each.links):
+            return []  # There is no goal of holding a thing in a place.
+        case "take" if words != "take" and not out_of:  # Only "take" goes with a destination.
+            return _each([each.top_as_direction() for each in parsed], Handle, do="take") or placed
         case "take" | "fetch" | "remove" | "deliver" | "discard":
             handled = _each(parsed, Handle, do="remove" if out_of and do == "take" else do)
             return handled + placed if words == "bring" else handled or placed
@@ -104,15 +108,16 @@ _ending = alt(by_color, on_one_another.result("stack"), say("up|down|away|out|of
 _out_of = peek((phrase >> say("off|out")).optional())
 _moving = say("move|get|return|get back") << peek(say("up|down") | place)  # "Move the apple" is no journey.
 _travel = say(VERBS["go"]) | _by_lift | _moving
-_climbing = peek((say("climb") | any_word >> maybe("up") >> say("onto|on to")).optional())
+_climbing = peek((say("climb") | any_word >> (say("onto|on to|up onto|up on to") | say("up") >> phrase)).optional())
 _entered = seq(phrase.map(lambda target: Relation(kind="to", target=target)), relation.many()).combine(places)
 _downwards = say("down").result([Relation(kind="to", target=Description(noun="floor"))])
 _wish = say("i want|i need|i would like|can i have|could i have|may i have|can i get")
 
-_stops = alt(maybe("up|down") >> (place | some(_entered)), _downwards)
+_off_or_along = some(_entered).map(lambda found: [found[0].but(kind="from"), *found])
+_stops = alt(maybe("up|down") >> place, say("down") >> _off_or_along, maybe("up") >> some(_entered), _downwards)
 _further = (pause >> say("and then|then") >> peek(say("to")) >> place).many()
 _routine = known("routines").map(lambda name: Routine(name=name))
-_end_of_speech = say(",|and then|then|otherwise") | say("and") >> next_clause | eof
+_end_of_speech = say(",|and then|then|otherwise|after you|before you") | say("and") >> next_clause | eof
 _whole_phrases = alt(
     (maybe("run|do|start") >> maybe("the|my") >> _routine << maybe("routine")) | _routine,
     say("do it again|do that again|again|repeat that|repeat it|repeat|do that|do it").result(Routine(name="")),

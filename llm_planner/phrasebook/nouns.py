@@ -6,7 +6,7 @@ from parsy import Parser, alt, peek, seq, test_item
 
 from llm_planner.phrasebook.chains import Chain, places
 from llm_planner.phrasebook.parsers import decimal, known, maybe, pause, say, some, table, unless, whole
-from llm_planner.phrasebook.verbs import UNABLE, VERBS
+from llm_planner.phrasebook.verbs import HANDLING, UNABLE, VERBS, WITHOUT
 from llm_planner.phrasebook.words import COLORS, FUNCTION_WORDS
 from llm_planner.request import Description, Relation, RelationKind
 
@@ -36,7 +36,8 @@ _content = unless(next_clause) >> _open_word
 _link_start = say("closest to|nearest to|nearest the|close to|farthest from|furthest from|left of|right of")
 _measure = (decimal | whole) >> say("times|cm|mm|m|centimeters|centimetres|meters|metres|seconds|minutes|hours")
 _stem = alt(known("nouns"), _open_word, say("first"))
-_past_noun = by_color | _link_start | _measure | say("right now|right away") | say("back") << unless(_content)
+_aside = say("right now|right away|nor|because|ever|anymore")
+_past_noun = by_color | _link_start | _measure | _aside | say("back") << unless(_content)
 _more = unless(_past_noun) >> alt(known("nouns"), _content, seq(say("of"), _content).map(" ".join))
 noun = seq(_stem, _more.many()).combine(lambda stem, more: " ".join([stem, *more]))
 
@@ -74,9 +75,8 @@ def _corrected(first: Description, later: Sequence[Description]) -> Description:
     return later[-1] if later else first
 
 
-_either = seq(_simple, (say("or|, or") >> unless(say("rather")) >> _simple).many()).combine(
-    lambda first, others: first.but(alternatives=tuple(others))
-)
+_or = say("or|, or") << unless(say("rather") | say(f"{HANDLING}|{WITHOUT}") >> _simple)
+_either = seq(_simple, (_or >> _simple).many()).combine(lambda first, others: first.but(alternatives=tuple(others)))
 phrase = seq(_either, (correction >> unless(next_clause) >> _either).many()).combine(_corrected)
 
 _metres = table({0.01: "cm|centimeter|centimeters|centimetre|centimetres", 0.001: "mm", 1.0: "m|meter|meters|metres"})
@@ -128,7 +128,8 @@ relation = unless(by_color | on_one_another) >> alt(
     say("back|back where it was|back where they were|where it was").result(Relation(kind="back")),
 )
 _relative = maybe("that is|which is|that are|which are") >> maybe("sitting|lying|standing|located")
-_except = pause >> say("except|except for|but not|though not|but|apart from|other than|excluding|besides|not")
+_but = say("except|except for|but not|though not|but|apart from|other than|excluding|besides|not")
+_except = pause >> unless(say("but first")) >> _but
 
 
 def _share_head(first: Chain, more: list[Chain]) -> list[Chain]:

@@ -25,7 +25,23 @@ from llm_planner.phrasebook.parsers import (
 )
 from llm_planner.phrasebook.verbs import NO_SKILL, UNSAFE
 from llm_planner.phrasebook.words import COMMA, FUNCTION_WORDS, split
-from llm_planner.request import Answer, Control, Description, Forget, Question, Refusal, Remember, Request, Task
+from llm_planner.request import (
+    Act,
+    Answer,
+    Arrange,
+    Control,
+    Description,
+    Forget,
+    Handle,
+    If,
+    Put,
+    Question,
+    Refusal,
+    Remember,
+    Repeat,
+    Request,
+    Task,
+)
 
 _SAY = re.compile(r"\s*(?:please\s+)?say[\s,:]+(?P<quote>[\"“])?(?P<words>[^\"“”]+)[\"”]?[.!]?\s*", re.IGNORECASE)
 MAX_WORDS = 150
@@ -48,7 +64,28 @@ def _readings(words: tuple[str, ...], vocabulary: Vocabulary) -> list[Request]:
         unsure = readings and _corrects_from_afar(Sentence((word for word in words if word != COMMA), vocabulary))
     except (ParseError, ValueError):  # The second is a limit of the Request language.
         return []
-    return [each.but(tentative=True) if unsure and isinstance(each, Task) else each for each in readings]
+    return [
+        each.but(tentative=True) if isinstance(each, Task) and (unsure or _has_unclear_scope(words, each)) else each
+        for each in readings
+    ]
+
+
+def _has_unclear_scope(words: tuple[str, ...], task: Task) -> bool:
+    """Whether an arm, a count, an "if" or a "first" that went with one command may be meant for more."""
+    named = [
+        step
+        for step in task.steps
+        if isinstance(step, Put | Handle | Arrange) and step.things[0].pronoun not in ("it", "them")
+    ]
+    has_arm = any(isinstance(step, Act) and step.arm for step in task.steps)
+    if has_arm and len({step.things for step in named}) > 1 and not all(step.arm for step in named):
+        return True
+    return any(
+        isinstance(step, Repeat)
+        or (isinstance(step, If) and any(isinstance(each, Act) and each.together for each in step.then[:1]))
+        or words[-1] == "first"
+        for step in task.steps[1:]
+    )
 
 
 def _corrects_from_afar(words: Sentence) -> bool:
@@ -136,6 +173,7 @@ _inert = alt(
     (correction.optional() >> say("stop|halt|freeze|abort")).result(Control(type="stop")) << any_word.many(),
     tasks.clauses >> tasks.opening >> _adverb.many() >> _unable << any_word.many(),
     say("throw|toss|fling|hurl|lob|chuck") >> phrase >> say("at").result(Refusal(why="unsafe")) << rest,
+    tasks.forbidding.map(lambda readings: readings[0]) << any_word.many(),
     say("do not|never").result(Refusal(why="no_request", detail="negated")) << rest,
     _states.result(Refusal(why="no_request")) << (unless(_asks_for_something) >> any_word).many(),
     say("thanks|thank you|good|great|well done|good morning|goodbye|bye|how are you").result(Refusal(why="no_request")),

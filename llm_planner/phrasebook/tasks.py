@@ -3,16 +3,17 @@
 from collections.abc import Callable
 from typing import Any
 
-from parsy import alt, peek, seq
+from parsy import Parser, alt, peek, seq
 
 from llm_planner.phrasebook.chains import Chain, combinations, descriptions
 from llm_planner.phrasebook.commands import changed, command
 from llm_planner.phrasebook.nouns import chains, correction, described, phrase, place, verb
 from llm_planner.phrasebook.parsers import known, maybe, pause, say, some, table, unless, whole
-from llm_planner.phrasebook.verbs import NO_SKILL
+from llm_planner.phrasebook.verbs import HANDLING, KEEP_OFF, NO_SKILL, VERBS, WITHOUT
 from llm_planner.request import Arrange, Condition, Description, Handle, If, Put, Relation, Repeat, Task, Wait
 
 Tasks = list[Task]
+_NOTHING, _A_GUESS = [Task()], [Task(tentative=True)]
 
 
 def _joined(*parts: Tasks) -> Tasks:
@@ -24,6 +25,11 @@ def _joined(*parts: Tasks) -> Tasks:
     return joined
 
 
+def _guess_before(words: Parser) -> Parser:
+    """Takes no words. Joined to a task, it has that read back if these words come next."""
+    return peek(words).result(_A_GUESS).optional(_NOTHING)
+
+
 def _adjusted(before: list[Any], tasks: Tasks, after: list[Any]) -> Tasks:
     """Apply what stands round a command: the arm or robot, and how often."""
     chosen = {key: value for choice in before + after for key, value in choice.items()}
@@ -33,10 +39,25 @@ def _adjusted(before: list[Any], tasks: Tasks, after: list[Any]) -> Tasks:
 
 
 def _branch(test: Condition, then: Tasks, otherwise: Tasks) -> Tasks:
-    return [
-        Task(steps=(If(condition=test, then=yes.steps, otherwise=no.steps),), avoid=yes.avoid + no.avoid)
-        for yes, no in combinations([then, otherwise])
-    ]
+    """A prohibition holds whatever the condition."""
+    found = []
+    for yes, no in combinations([then, otherwise]):
+        both = _joined([yes], [no])[0]
+        found.append(both.but(steps=(If(condition=test, then=yes.steps, otherwise=no.steps),)) if both.steps else both)
+    return found
+
+
+def _ruling_out(verbs: str) -> Parser:
+    """As in "touch or move A", and "touch A or move B"."""
+    either = say("or|nor|, or|, nor")
+    any_verb = say(verbs).sep_by(either, min=1)
+    return seq(any_verb >> chains, (either >> any_verb.optional() >> chains).many()).combine(
+        lambda first, more: sum(more, first)
+    )
+
+
+def _avoiding(things: Parser) -> Parser:
+    return some(things.map(lambda parsed: [Task(avoid=each) for each in descriptions(parsed)]))
 
 
 def _set_in(where: list[Relation], tasks: Tasks) -> Tasks:
@@ -74,17 +95,24 @@ _waiting = seq(
     until=say("wait until|wait till|wait for") >> _condition,
     seconds=(pause >> say("for|for up to|for at most") >> _seconds).optional(),
 ).combine_dict(Wait)
-_prohibition = alt(
-    say("do not|never") >> say("touch|move|disturb|enter|go into|go through|go in") >> chains,
-    say("without") >> say("touching|moving|disturbing|entering|going through") >> chains,
+forbidding = _avoiding(say("do not|never") >> maybe("ever") >> _ruling_out(HANDLING))
+_keeping_off = alt(
+    say("without") >> _ruling_out(WITHOUT),
     say("avoid|avoiding|stay out of|keep out of|stay away from|keep away from") >> chains,
     say("leave|keep") >> phrase.map(Chain).times(1) << say("where it is|where they are"),
     say("leave") >> chains << say("alone"),
 )
+# "Walk the duck" needn't mean "walk to the duck", nor "go down the stair" "go to the stair".
+_intransitive = say("walk|drive|ride|head|navigate|travel|step|come") | say(VERBS["go"]) >> say("down")
+_no_preposition = _intransitive >> maybe("down") >> unless(place | say("the lift")) >> phrase
 _action = alt(
-    some(_prohibition.map(lambda parsed: [Task(avoid=things) for things in descriptions(parsed)])),
+    # In "don't touch A and move B", the "don't" may cover both.
+    seq(peek(say("do not|never") >> say(KEEP_OFF)) >> forbidding, _guess_before(say("and") >> verb)).combine(_joined),
+    _avoiding(_keeping_off),
     _waiting.map(lambda wait: [Task(steps=(wait,))]),
-    command.map(lambda readings: [Task(steps=steps) for steps in readings]),
+    seq(_guess_before(_no_preposition), command.map(lambda found: [Task(steps=each) for each in found])).combine(
+        _joined
+    ),
 )
 
 _arm = maybe("only") >> maybe("the|your") >> say("left|right").map(_field("arm")) << say("arm|hand|gripper")
@@ -95,7 +123,6 @@ courtesy = say(
 )
 _times = alt(say("twice").result(2), say("once").result(1) << unless(_condition), whole << say("times|more times"))
 opening = alt(
-    say("repeat") >> _times.map(_field("times")) << peek(pause >> verb),
     maybe("use|with|using|have|tell|ask|let") >> _agent << unless(say("is|are")),
     courtesy.result({}),
     say("go|go and") >> unless(place) >> peek(verb | say(NO_SKILL)).result({}),
@@ -110,13 +137,21 @@ _afterthought = alt(
 closing = (pause >> _afterthought).many()
 
 _simple = seq(opening, _action, closing).combine(_adjusted)
-_corrected = seq(_simple, (correction >> _simple).many()).combine(lambda first, later: later[-1] if later else first)
+# "A, wait, B" may add to A, and "A and B, no, C" may take back both.
+_corrected = seq(_simple, (correction >> _simple).many()).combine(
+    lambda first, later: _joined(later[-1], _A_GUESS) if later else first
+)
 _alongside = say("and") >> unless(pause >> say("then|after|finally|next")) >> _corrected
 _run_on = pause >> alt(
     _alongside.map(lambda tasks: _adjusted([{"together": True}], tasks, [])), maybe("but") >> _corrected
 )
-_body = _run_on.at_least(1).combine(_joined)
-_otherwise = (pause >> say("otherwise|else|or else|if not") >> _body).optional([Task()])
+_else = pause >> say("otherwise|else|or else|if not")
+# Unless "otherwise" closes it, only a plain "and" shows that a branch goes on.
+_open_body = seq(_run_on, (peek(say("and") >> verb) >> _run_on).many(), _guess_before(_run_on), _run_on.many()).combine(
+    lambda first, joined, guess, rest: _joined(first, *joined, guess, *rest)
+)
+_body = _run_on.at_least(1).combine(_joined) << peek(_else) | _open_body
+_otherwise = (_else >> _body).optional(_NOTHING)
 _ends = unless(pause >> maybe("then") >> verb)
 _qualifier = pause >> alt(
     seq(maybe("but only|only") >> _test << _ends, _otherwise)
@@ -126,19 +161,22 @@ _qualifier = pause >> alt(
 )  # fmt: skip
 _clause = courtesy.many() >> alt(
     seq(_test, _body, _otherwise).combine(_branch),
+    seq(say("repeat") >> _times << peek(pause >> verb), _body).combine(
+        lambda times, body: _adjusted([{"times": times}], body, [])
+    ),
     seq(say("before you") >> _corrected, _corrected).combine(lambda later, earlier: _joined(earlier, later)),
     say("after you") >> _corrected,
     _awaited,
     some(seq(peek(say("in|from|on|at")) >> place, _corrected).combine(_set_in)),
     say("instead").result([Task(instead=True)]),
     # Asked how it would do something, it offers to.
-    (say("how") >> say("do|can|could|would|will|might") >> say("you")).result([Task(tentative=True)]),
+    (say("how") >> say("do|can|could|would|will|might") >> say("you")).result(_A_GUESS),
 )
 _qualified = seq(_run_on, _qualifier.optional(lambda tasks: tasks)).combine(lambda tasks, qualify: qualify(tasks))
 # Only at the start: after a command, these take it back.
 _dropping = courtesy.many() >> say("forget that|cancel that|scratch that|never mind that|stop|stop that")
 clauses = (_dropping.result([Task(instead=True)]).many() + (_clause | _qualified).many()).combine(_joined)
-_anew = correction.result([Task(instead=True)]).optional([Task()])
+_anew = correction.result([Task(instead=True)]).optional(_NOTHING)
 task = some(
     seq(_anew, clauses).combine(_joined).map(lambda tasks: [each for each in tasks if each.steps or each.avoid])
 )

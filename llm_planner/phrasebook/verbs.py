@@ -30,6 +30,10 @@ SKILLS = {
     "stand_up": "stand up|rear up|stand on your hind legs",
     "sit_down": "sit down|sit",
 }
+KEEP_OFF = "touch|move|disturb|enter|go into|go through|go in"
+HANDLING = f"{KEEP_OFF}|pick up|pick|take|grab|lift|push|press|bump|bump into|knock over|go to|go near|step on|climb"
+"""After "do not", these put a thing out of bounds. Only `KEEP_OFF` can't be the first half of a longer order."""
+WITHOUT = "touching|moving|disturbing|entering|going through|going into|climbing"
 NO_SKILL = (
     "follow|chase|close|shut|lock|unlock|wash|rinse|wipe|scrub|mop|sweep|vacuum|dust|dry|iron|fold|cook|bake|boil|fry|"
     "heat|warm|cool|chill|cut|slice|chop|peel|pour|fill|stir|mix|water|feed|paint|draw|write|read|sing|dance|jump|fly|"

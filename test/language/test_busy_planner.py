@@ -95,6 +95,21 @@ def test_a_prohibition_stops_the_task_and_outlasts_continue(talk):
     assert talking.moved == {}
 
 
+def test_a_prohibition_stops_the_task_while_the_model_is_still_thinking(talk, model):
+    model.replies = [json.dumps({"type": "task", "steps": [LEMON]})]
+    model.answering.clear()
+    talking = talk(robots=Slow, **model.settings)
+
+    async def forbidden():
+        running = await begin(talking, FIRST, lambda: talking.robots.running)
+        await begin(talking, WORDY, lambda: model.requests)
+        await asyncio.wait_for(talking.planner.handle(Command("don't pick up the red cube")), 30)
+        model.answering.set()
+        return await running
+
+    assert (talking.run(forbidden()).outcome, talking.moved) == ("stopped", {})
+
+
 def test_a_stop_ends_the_queue_with_one_outcome_each(talk):
     talking = talk(robots=Slow)
 

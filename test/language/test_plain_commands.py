@@ -25,6 +25,12 @@ ON_THE_TABLE = {
         "lemon": "blue_bowl",
     },
     "stack the red cube on the green cube": {RED: "green_cube"},
+    "stack the cubes on the red cube": {GREEN: RED, BLUE: GREEN},
+    "put the cubes on the plate without touching the red cube or moving the blue cube": {GREEN: "plate"},
+    "pick up the block to the top of the green cube and put it on the plate": {RED: "plate"},
+    "if the plate is empty, pick up the lemon and put it on the plate": {"lemon": "plate"},
+    "if the plate isn't empty, pick up the lemon. Put it down. Otherwise put the red cube on it": {RED: "plate"},
+    "put the red cube on the plate. Put the lemon in the blue bowl if the plate is empty": {RED: "plate"},
     "put the leftmost cube on the plate": {GREEN: "plate"},
     "put the second block from the right on the plate": {RED: "plate"},
     "put the cube closest to the blue bowl on the plate": {BLUE: "plate"},
@@ -64,6 +70,8 @@ IN_THE_FLAT = {
     "go to the pantry get the mug and bring it here": {"mug_2": "user"},
     "go close to the sofa": {},
     "get close to the sofa": {},
+    "approach the sofa": {},
+    "walk to the sofa": {},
     "move back to the sofa": {},
     "bring the glove over here": {"glove": "user"},
     "bring back my glove": {"glove": "user"},
@@ -105,6 +113,7 @@ def test_a_place_on_the_table_is_reached(talk, text, goal):
         "put two cubes on the plate",
         "put a cube on the plate twice",
         "repeat two times: put a cube on the plate",
+        "repeat twice: pick up a cube and put it on the plate",
         "put a cube on the plate until there are 2 cubes on the plate",
     ],
 )
@@ -123,8 +132,9 @@ def test_a_swap_and_a_shift_are_by_position(talk):
     assert after["lemon"].position[1] - before["lemon"].position[1] == pytest.approx(0.05, abs=0.01)
 
 
-def test_steps_keep_the_order_that_was_asked_for(talk):
-    outcome = talk().say("put the red cube on the plate after you put the lemon in the blue bowl")
+@pytest.mark.parametrize("link", ["after you", "but first"])
+def test_steps_keep_the_order_that_was_asked_for(talk, link):
+    outcome = talk().say(f"put the red cube on the plate {link} put the lemon in the blue bowl")
     picked = [step.params["object_name"] for step in outcome.plan if step.action == "pick_up_object"]
     assert picked == ["lemon", RED]
 
@@ -151,6 +161,11 @@ def test_the_chosen_arm_is_used_or_the_command_is_refused(talk):
         ("table", "put the lemon on the plate in five minutes", "understand"),
         ("table", "put the lemon on the plate, never mind that", "understand"),
         ("table", "put the lemon on the plate, forget that, put the red cube on the plate", "understand"),
+        ("table", "put the red bowl and the lemon in the red bowl", "the red bowl in itself"),
+        ("table", "put the cubes and the lemon next to the lemon", "the lemon next to itself"),
+        ("table", "stack the plate and the cubes onto the plate", "itself"),
+        ("table", "hold the red cube above the green cube", "understand"),
+        ("table", "don't pick up the lemon and put it on the plate", "keep away from the lemon"),
         ("flat", "move the glove", "understand"),
         ("flat", "get out of the pantry", "where to go"),
         ("flat", "go to the pantry and wash the mug", "no skill"),
@@ -277,6 +292,26 @@ def test_which_is_asked_only_where_an_answer_could_tell_things_apart(talk, kinds
         ("table", "put most cubes on the plate"),
         ("table", "line up the red cube and the blue cube on the plate"),
         ("table", "say hello and pick up the lemon"),
+        ("table", "say done after you pick up the lemon"),
+        ("flat", "walk the pear"),
+        ("flat", "drive the glove"),
+        ("flat", "walk me to the pantry"),
+        ("flat", "bring the pear to me in the pantry"),
+        ("flat", "go to the other side of the sofa"),
+        ("flat", "go 1 m in front of the sofa"),
+        ("flat", "don't enter the pantry and bring me the glove"),
+        ("light", "climb down the box"),
+        ("table", "put the lemon and the lemon on the plate"),
+        ("table", "put the red cube on the plate, wait, put the lemon in the blue bowl"),
+        ("table", "put the red cube on the plate, put the lemon in the blue bowl first"),
+        ("table", "put the red cube on the plate and put the lemon in the blue bowl if the red bowl is empty"),
+        ("table", "if the plate is empty, pick up the lemon, otherwise go home. Put the red cube on the plate."),
+        ("table", "pick up a cube and put it on the plate three times"),
+        ("table", "with the right arm, put the lemon in the blue bowl and put the red cube on the plate"),
+        ("table", "put the red cube on the plate and the blue cube on it"),
+        ("table", "put the red cube on the plate and the blue cube on top"),
+        ("table", "move the red cube to the left"),
+        ("table", "push the red cube into the green cube"),
     ],
 )
 def test_a_guess_at_the_meaning_moves_nothing_unasked(talk, world, text):
@@ -350,7 +385,63 @@ def test_one_gripper_can_be_named(talk):
     ]
 
 
-@pytest.mark.parametrize("text", ["get off the box", "climb down from the box"])
+@pytest.mark.parametrize("text", ["get off the box", "climb down from the box", "climb down the box"])
 def test_getting_off_a_thing_ends_on_the_floor(text, capsys):
-    assert main(["plan", "--model", "none", "--json", "--scene", "light", "climb onto the box", text]) == 0
+    assert main(["plan", "--model", "none", "--json", "--yes", "--scene", "light", "climb onto the box", text]) == 0
     assert [robot["at"] for robot in json.loads(capsys.readouterr().out)["robots"].values()] == ["floor"]
+
+
+@pytest.mark.parametrize("text", ["go up the box", "go to the top of the box"])
+def test_going_up_a_thing_ends_on_it(talk, text):
+    talking = talk("light")
+    assert (talking.say(text).outcome, talking.robots.world.robots["dog"].at) == ("done", "box")
+
+
+def test_a_place_that_is_named_as_a_thing_has_other_hearings_tried(talk):
+    heard, meant = (f"put the {thing} and the red cube on the plate" for thing in ("plate", "lemon"))
+    assert talk().say(heard, alternatives=(meant,)).said == ["Shall I put the lemon and the red cube on the plate?"]
+
+
+def test_an_if_that_runs_past_a_full_stop_is_read_back_with_its_reach(talk):
+    assert talk().say("If the plate is empty, pick up the lemon. Pick up the red cube.").said == [
+        "Shall I check whether the plate is empty, and if so do 2 things, pick up the lemon and then pick up the red "
+        "cube?"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "left_out"),
+    [
+        ("Don't touch the red cube or move the blue cube", {RED, BLUE}),
+        ("don't move the red cube, or touch the blue cube", {RED, BLUE}),
+        ("never touch the red cube nor the blue cube", {RED, BLUE}),
+        ("don't touch or move the red cube", {RED}),
+        ("don't pick the red cube up", {RED}),
+        ("don't touch the red cube because it is hot", {RED}),
+        ("don't touch the red cube ever again", {RED}),
+        ("don't touch the red cube if the plate is empty", {RED}),
+    ],
+)
+def test_a_prohibition_is_remembered(talk, text, left_out):
+    talking = talk()
+    talking.say(text, "put the cubes on the plate")
+    assert talking.moved.keys() == {RED, GREEN, BLUE} - left_out
+
+
+def test_being_sent_to_a_forbidden_room_lifts_that_after_a_read_back(talk):
+    talking = talk("home")
+    assert talking.say("don't go to the kitchen", "bring me the apple").outcome == "refused"
+    assert talking.say("go to the kitchen").said == ["Shall I go to the kitchen?"]
+    talking.say("yes", "bring me the apple")
+    assert talking.moved == {"apple": "user"}
+
+
+def test_a_prohibition_is_never_reheard_as_an_order(talk):
+    assert talk().say("don't pick up the zorb", alternatives=("go pick up the lemon",)).outcome == "refused"
+
+
+def test_a_routine_is_read_back_when_it_is_taught_and_not_each_time(talk, tmp_path):
+    talking = talk(home=tmp_path)
+    lesson = "when I say tidy, if the plate is empty, put the lemon in the blue bowl. Put the red cube on the plate"
+    assert "if so do 2 things" in talking.say(lesson).said[0]
+    assert talking.say("tidy").outcome == "done"
