@@ -41,7 +41,7 @@ hearing:
                  i said, the arm, the arms]
 
 spotter:                # listens for the word "stop" alone, even through noise and other voices
-  threshold: 0.7        # lower catches more stops, and makes more false ones; 1 turns it off
+  threshold: 0.75       # lower catches more stops, and makes more false ones; 1 turns it off
   step_s: 0.16          # how often it looks, while anyone is speaking
 
 speech:

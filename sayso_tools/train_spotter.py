@@ -1,14 +1,16 @@
-"""Trains resource/stop_word.npz: `python -m sayso_tools.train_spotter DIR`. Needs torch, piper-tts, espeak-ng, flite.
+"""Trains resource/stop_word.npz: `python -m sayso_tools.train_spotter WORDS READINGS`.
 
-DIR holds people's recordings, laid out as Speech Commands is: a folder for each word, and `_silence_` for noises.
-Every other sound is synthetic. Half of the people, and three of Piper's voices, are left for `sayso bench stop`.
+WORDS is laid out as Speech Commands is: a folder for each word, and `_silence_` for noises. READINGS is a part of
+LibriSpeech. Every other sound is synthetic. The people with odd ids, and three of Piper's voices, are left for
+`sayso bench stop`. It needs torch, piper-tts, espeak-ng and flite.
 """
 
 import argparse
 import re
 import subprocess
 import tempfile
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +25,7 @@ from sayso_kinematics.resources import share_dir
 from sayso_tools.bench import sounds
 from sayso_voice.audio import RATE_HZ, Audio, join, read_audio, resample, seconds, silence
 from sayso_voice.models import checkpoint
-from sayso_voice.spotter import WEIGHTS_FILE, WEIGHTS_VERSION, WINDOW_S, Encoder
+from sayso_voice.spotter import WEIGHTS_FILE, WEIGHTS_VERSION, WINDOW_S, Encoder, StopModel
 from sayso_voice.synthesis import synthesise
 
 FLITE_VOICES = ("awb", "rms", "slt", "kal16")
@@ -43,7 +45,10 @@ RHYMES = "up off double shot drop pop tub dot hot cup of have job soft tough sho
 WORD_S = 0.5  # about the longest that "stop" lasts
 BEFORE_VOWEL_S, AFTER_VOWEL_S = 0.35, 0.25
 TRAINING_SPEAKER = re.compile(r"[02468ace]_nohash")  # the ids that are even
-WINDOWS, POSITIVE_SHARE, BATCH = 48_000, 0.3, 64
+WINDOW = round(WINDOW_S * RATE_HZ)
+FIRST_WINDOWS, LATER_WINDOWS, POSITIVE_SHARE, BATCH = 32_000, 48_000, 0.3, 64
+IN_TALK_SHARE = 0.15
+SNAGS, SNAG_SHARE = 0.02, 0.7  # how much of the talk they are, and how much of the later windows' talk
 SOUNDS, WORDS, SPAN, EPOCHS = 64, 48, 17, 8
 
 
@@ -61,16 +66,26 @@ class Corpus:
     others: list[Clip]
     talk: Audio
     noises: Audio
+    snags: tuple[int, ...] = ()
+    """Where in the talk a first model thought that it heard the word."""
 
 
-def recorded_corpus(folder: Path, rng: Generator) -> Corpus:
-    """People say one word each. Their talk is those words run together."""
-    paths = [path for path in sorted(folder.glob("*/*.wav")) if TRAINING_SPEAKER.search(path.name)]
+def recorded_corpus(words: Path, readings: Path, rng: Generator) -> Corpus:
+    """Talk is the readings, and then the words run together, so that no microphone is a sign of "stop"."""
+    paths = [path for path in sorted(words.glob("*/*.wav")) if TRAINING_SPEAKER.search(path.name)]
     stops = [_recorded_word(path) for path in paths if path.parent.name == "stop"]
     others = [_recorded_word(path) for path in paths if path.parent.name != "stop"]
-    talk = join([others[index].audio for index in rng.permutation(len(others))])
-    noises = [read_audio(path, sounds.LONGEST_S) for path in sorted(folder.glob("_silence_/*.wav"))]
+    talk = join([*_readings(readings), *(others[index].audio for index in rng.permutation(len(others)))])
+    noises = [read_audio(path, sounds.LONGEST_S) for path in sorted(words.glob("_silence_/*.wav"))]
     return Corpus(stops, others, talk, join([sounds.at_level(noise, sounds.SPEECH_DB) for noise in noises]))
+
+
+def _readings(folder: Path) -> Iterator[Audio]:
+    for transcript in sorted(folder.glob("*[02468]/*/*.trans.txt")):
+        for name, text in (line.split(" ", 1) for line in transcript.read_text().splitlines()):
+            if "STOP" not in text:
+                audio = read_audio(transcript.with_name(f"{name}.flac"), sounds.LONGEST_S)
+                yield sounds.at_level(sounds.trimmed(audio), sounds.SPEECH_DB)
 
 
 def _recorded_word(path: Path) -> Clip:
@@ -126,10 +141,10 @@ def _say(text: str, voice: str, take: int, rng: Generator) -> Audio:
 
 def window(corpora: list[Corpus], positive: bool, rng: Generator) -> Audio:
     """What the spotter might see. A positive one holds the whole word; a near miss may be cut anywhere."""
-    speaker, bystander, room = (corpora[rng.random() < share] for share in (0.5 if positive else 0.3, 0.3, 0.3))
-    if positive or rng.random() < 0.45:
+    speaker, bystander, room = (corpora[rng.random() < share] for share in (0.5, 0.5, 0.3))
+    if positive or rng.random() < 0.4:
         clips = speaker.stops if positive else speaker.others
-        audio = _around_word(clips[rng.integers(len(clips))], 0.0 if positive else WORD_S / 2, rng)
+        audio = _around_word(clips[rng.integers(len(clips))], speaker, 0.0 if positive else WORD_S / 2, rng)
     else:
         audio = _talk(speaker, rng) * np.float32(rng.random() < 0.95)
     audio = _in_room(audio, rng)
@@ -138,16 +153,26 @@ def window(corpora: list[Corpus], positive: bool, rng: Generator) -> Audio:
     return sounds.over(audio, room.noises, rng.uniform(4, 16) if rng.random() < 0.4 else rng.uniform(16, 45), rng)
 
 
-def _around_word(clip: Clip, cut_s: float, rng: Generator) -> Audio:
-    audio = sounds.padded(_as_another_speaker(clip.audio, rng), 2 * WINDOW_S, 2 * WINDOW_S)
+def _around_word(clip: Clip, corpus: Corpus, cut_s: float, rng: Generator) -> Audio:
+    """Sometimes talk runs up to the word or on from it, so that talk is no sign of its absence."""
+    before, after = (_talk(corpus, rng) if rng.random() < IN_TALK_SHARE else silence(WINDOW_S) for _ in range(2))
+    audio = sounds.padded(join([before, _as_another_speaker(clip.audio, rng), after]), WINDOW_S, WINDOW_S)
     margin_s = rng.uniform(0.03 - cut_s, WINDOW_S - WORD_S + cut_s)
     start_s = seconds(audio) - 3 * WINDOW_S + margin_s if clip.at_end else 2 * WINDOW_S - margin_s
-    return audio[round(start_s * RATE_HZ) :][: round(WINDOW_S * RATE_HZ)]
+    return audio[round(start_s * RATE_HZ) :][:WINDOW]
 
 
 def _talk(corpus: Corpus, rng: Generator) -> Audio:
-    start = rng.integers(len(corpus.talk) - 2 * RATE_HZ)
-    return _as_another_speaker(corpus.talk[start : start + 2 * RATE_HZ], rng)[: round(WINDOW_S * RATE_HZ)]
+    start = rng.integers(len(corpus.talk))
+    if corpus.snags and rng.random() < SNAG_SHARE:
+        start = corpus.snags[rng.integers(len(corpus.snags))] + rng.integers(-WINDOW // 4, WINDOW // 4)
+    return _as_another_speaker(corpus.talk.take(start + np.arange(2 * WINDOW), mode="wrap"), rng)[:WINDOW]
+
+
+def with_snags(corpus: Corpus, model: StopModel) -> Corpus:
+    starts = np.arange(0, len(corpus.talk) - WINDOW, WINDOW // 3)
+    ranked = starts[np.argsort([-model(corpus.talk[start : start + WINDOW]) for start in starts])]
+    return replace(corpus, snags=tuple(ranked[: round(SNAGS * len(ranked))]))
 
 
 def _as_another_speaker(audio: Audio, rng: Generator) -> Audio:
@@ -207,10 +232,14 @@ def fit(features: NDArray[np.float16], labels: NDArray[np.bool_]) -> dict[str, A
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("recordings", type=Path, metavar="DIR")
-    rng = np.random.default_rng(0)
-    folder = parser.parse_args().recordings
-    weights = fit(*encode_examples([synthetic_corpus(rng), recorded_corpus(folder, rng)], WINDOWS, rng))
+    parser.add_argument("words", type=Path, metavar="WORDS")
+    parser.add_argument("readings", type=Path, metavar="READINGS")
+    args, rng = parser.parse_args(), np.random.default_rng(0)
+    corpora = [synthetic_corpus(rng), recorded_corpus(args.words, args.readings, rng)]
+    features, labels = encode_examples(corpora, FIRST_WINDOWS, rng)
+    model = StopModel(fit(features, labels))
+    more, more_labels = encode_examples([with_snags(corpus, model) for corpus in corpora], LATER_WINDOWS, rng)
+    weights = fit(np.concatenate([features, more]), np.concatenate([labels, more_labels]))
     np.savez(share_dir() / WEIGHTS_FILE, version=WEIGHTS_VERSION, **weights)
 
 

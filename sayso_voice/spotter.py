@@ -44,12 +44,8 @@ class Encoder:
 class StopModel:
     """The log-odds that a window holds the word: two layers at each step, then the best step."""
 
-    def __init__(self) -> None:
-        self._encode = Encoder()
-        with np.load(share_dir() / WEIGHTS_FILE) as stored:
-            self._weights: dict[str, Any] = dict(stored)
-        if self._weights["version"] != WEIGHTS_VERSION:
-            raise BadInput(f"{WEIGHTS_FILE} is of another version of Sayso; reinstall the package")
+    def __init__(self, weights: dict[str, Any]) -> None:
+        self._encode, self._weights = Encoder(), weights
 
     def __call__(self, window: Audio) -> float:
         weights = self._weights
@@ -61,7 +57,11 @@ class StopModel:
 
 @cache
 def stop_model() -> StopModel:
-    return StopModel()
+    with np.load(share_dir() / WEIGHTS_FILE) as stored:
+        weights = dict(stored)
+    if weights["version"] != WEIGHTS_VERSION:
+        raise BadInput(f"{WEIGHTS_FILE} is of another version of Sayso; reinstall the package")
+    return StopModel(weights)
 
 
 class Spotter:

@@ -49,9 +49,9 @@ def recordings(folder: Path | None) -> Iterator[tuple[Path, Audio]]:
         yield path, sounds.at_level(sounds.trimmed(read_audio(path, sounds.LONGEST_S)), sounds.SPEECH_DB)
 
 
-def synthetic_talk() -> Iterator[Audio]:
+def synthetic_talk(seed: int) -> Iterator[Audio]:
     """Household chat, with orders to other people and rhymes for "stop", in turn with prose from Python's manual."""
-    rng = random.Random(0)
+    rng = random.Random(seed)
     prose = sorted(
         set(re.findall(r"(?<=\. )[A-Z][a-z ,]{30,140}\.", " ".join("".join(python_manual.values()).split())))
     )
@@ -63,15 +63,16 @@ def synthetic_talk() -> Iterator[Audio]:
             yield sounds.speech(sentence, rng.choice(TALKERS))
 
 
-def talk_pieces(folder: Path | None) -> Iterator[Audio]:
+def talk_pieces(folder: Path | None, seed: int) -> Iterator[Audio]:
     """The recordings in `folder`, then synthetic talk without end."""
-    return chain((audio for _, audio in recordings(folder)), synthetic_talk())
+    return chain((audio for _, audio in recordings(folder)), synthetic_talk(seed))
 
 
-def talk(minutes: float, folder: Path | None, rng: np.random.Generator) -> Iterator[Audio]:
+def talk(minutes: float, folder: Path | None, seed: int) -> Iterator[Audio]:
     """Talk with pauses and faint noise. No recording is played twice."""
+    rng = np.random.default_rng(abs(seed))
     room, left_s = sounds.noise(10.0, rng), 60 * minutes
-    for speech in talk_pieces(folder):
+    for speech in talk_pieces(folder, seed):
         if left_s <= 0:
             return
         piece = sounds.over(sounds.padded(speech, 0.0, rng.uniform(0.2, 1.6)), room, rng.uniform(15, 40), rng)

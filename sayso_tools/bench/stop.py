@@ -8,7 +8,7 @@ the simulator's last report before that start, up to 0.1 s earlier, to where the
 Caught: calls to stop go through the voice node's listener in quiet, over machine noise, and over another voice that
 talks throughout. One counts if the stop comes within half a second of sound after its end. The three synthetic voices
 are not among those that the spotter was trained on. --recordings adds people who say "stop", reported apart: of
-Speech Commands, give only speakers with odd ids, since it was trained on the even ones.
+Speech Commands, and of LibriSpeech for --talk, give only speakers with odd ids, since it was trained on even ones.
 
 False stops: talk that never has the word in it, but has many rhymes for it. There is no echo anywhere.
 """
@@ -86,7 +86,7 @@ def run(args: argparse.Namespace, report: Report) -> None:
     if "caught" in args.parts:
         _caught(args, episodes, report)
     if "false" in args.parts and args.minutes > 0:
-        talk = bystanders.talk(args.minutes, args.talk, np.random.default_rng(abs(args.seed)))
+        talk = bystanders.talk(args.minutes, args.talk, args.seed)
         times = [time_s for time_s, heard in bystanders.listen(talk) if heard.kind is Kind.STOP]
         for time_s in times:
             report.fail("false stops", f"{time_s:.1f} s into the talk")
@@ -96,7 +96,7 @@ def run(args: argparse.Namespace, report: Report) -> None:
 def _caught(args: argparse.Namespace, episodes: int, report: Report) -> None:
     people = [audio for _, audio in bystanders.recordings(args.recordings)]
     random.Random(args.seed).shuffle(people)
-    chatter = join(list(islice(bystanders.talk_pieces(args.talk), 30)))
+    chatter = join(list(islice(bystanders.talk_pieces(args.talk, args.seed), 30)))
     for rng in report.episodes(episodes, "caught"):
         numbers = np.random.default_rng(rng.getrandbits(32))
         backgrounds = {"noise": sounds.noise(5.0, numbers), "talk": chatter}

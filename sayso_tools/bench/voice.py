@@ -165,7 +165,7 @@ def word_errors(said: str, heard: str) -> int:
 
 def _bystanders(args: argparse.Namespace, settings: Settings, report: Report) -> None:
     rng, scene = np.random.default_rng(abs(args.seed)), load_scene("tabletop")
-    sound = chain(bystanders.talk(args.minutes / 2, args.talk, rng), bystanders.din(args.minutes / 2, rng))
+    sound = chain(bystanders.talk(args.minutes / 2, args.talk, args.seed), bystanders.din(args.minutes / 2, rng))
     heard = _commands_among(bystanders.listen(sound, names_in(scene), spot=False))
     results = [asyncio.run(_obey(scene, [each], settings, accept=False)) for each in heard]
     for each, result in zip(heard, results, strict=True):
