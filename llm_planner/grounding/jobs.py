@@ -158,6 +158,10 @@ class Grounder:
             sources = [relation.target for each in step.things for relation in each.relations if relation.target]
             if table and any(map(self.selector.is_arms_table, sources)):
                 raise Infeasible("I reach nothing but the table; tell me what to put them in")
+            if do == "remove" and any(
+                each.name in world.rooms for where in sources for each in self.selector.exactly(where)
+            ):
+                self.selector.doubts.append("out of the room")  # In its hand, a thing is still in the room.
             return _job([On(thing.name, table) if table else Held(thing.name) for thing in things], things)
         if do == "swap":
             return self._swap(self._movable(step.things))

@@ -18,6 +18,7 @@ from sayso_core.world import FLOOR, Thing, World
 from sayso_kinematics import planar
 
 _SIDES = {"top": "behind", "bottom": "in_front_of", "left": "left_of", "right": "right_of"}
+_OUTER_PARTS, _FLANKS = {"foot", "base"}, {"front", "back", "rear", "side", "end", "left", "right"}
 
 
 def destination(selector: Selector, description: Description, moved: Sequence[Thing] = ()) -> Thing:
@@ -76,11 +77,19 @@ def placed(selector: Selector, things: Sequence[Thing], place: Relation) -> tupl
 
 
 def _may_mean_elsewhere(selector: Selector, place: Relation, target: Thing) -> bool:
-    """The table's sides needn't be meant by "to the left" and "on top", and "in it" may be the dish just filled."""
+    """The table's sides needn't be meant by "to the left" and "on top", and "in it" may be the dish just filled.
+
+    "At the foot of" a thing, and "at the front of" a small one, may be beside it.
+    """
+    world = selector.world
     if place.target == Description(pronoun="it"):
-        dish = selector.world.objects.get(selector.focus.place)
+        dish = world.objects.get(selector.focus.place)
         is_dish_likelier = dish is not None and dish.is_container and not (target.is_container or target.fixed)
         return place.kind in ONTO and is_dish_likelier
+    if place.target and any(each.kind == "of" for each in place.target.relations) and target.name in world.objects:
+        outer = _OUTER_PARTS if target.fixed else _OUTER_PARTS | _FLANKS
+        if place.kind in ("on", "to") and place.target.noun in outer:
+            return True
     sides = {"to": ("left", "right"), "on": ("top",)}.get(place.kind, ())
     return any(place.target == Description(noun=side) for side in sides)
 
