@@ -11,7 +11,7 @@ from sayso_core.machinery import sort_of
 from sayso_core.names import fold, listed, spoken
 from sayso_core.regions import Region, region_holds, viewpoint_yaw
 from sayso_core.searching import facing_yaw
-from sayso_core.world import FLOOR, Position, Room, Thing, World
+from sayso_core.world import FLOOR, SHELL_M, Position, Room, Thing, World
 from sayso_kinematics import planar
 from sayso_kinematics.planar import Vec2, Vec3
 
@@ -64,7 +64,9 @@ class On:
         if target and target.shape == "zone":
             return target.covers(thing.position)
         if target and target.is_container:
-            return self.target in world.supports(self.object)
+            pile = [self.object, *world.supports(self.object)]
+            within = pile[: pile.index(self.target)] if self.target in pile else []
+            return bool(within) and not any(is_on_a_rim(world, world.objects[name]) for name in within)
         return thing.at == self.target or (target is None and self.target == FLOOR and thing.at in world.rooms)
 
     def describe(self, world: World) -> str:
@@ -237,6 +239,15 @@ def _put_down(world: World, name: str) -> Thing | None:
     """The object, unless it is missing or still with a robot."""
     thing = world.objects.get(name)
     return thing if thing and world.supports(name)[-1] not in world.robots else None
+
+
+def is_on_a_rim(world: World, thing: Thing) -> bool:
+    """Whether it is clear of the floor of the container that bears it, and too far over the wall to be inside."""
+    container = world.objects.get(thing.at)
+    if container is None or not container.is_container:
+        return False
+    margin = min(SHELL_M + min(thing.size[:2]) / 4, min(container.size[:2]) / 4)
+    return thing.bottom > container.surface + SHELL_M / 2 and not container.covers(thing.position, margin)
 
 
 def is_stood_on(thing: Thing) -> bool:

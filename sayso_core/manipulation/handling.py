@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from sayso_core.errors import Infeasible
+from sayso_core.goals import is_on_a_rim
 from sayso_core.manipulation import clearance
 from sayso_core.manipulation.grasps import Hold, choose_hold
 from sayso_core.manipulation.load import Load, hang_of, load_of
@@ -65,7 +66,7 @@ def placing(
         now = seen.objects.get(thing.name)
         if now is None:
             return f"I can't see {spoken(thing.name)} where I put it"
-        if now.at != thing.at:
+        if now.at != thing.at or is_on_a_rim(seen, now):
             return f"{spoken(thing.name)} didn't stay on {spoken(thing.at)}"
         strayed = not isinstance(target, str) and planar.distance(now.position, thing.position) > _MISPLACED_M
         return f"{spoken(thing.name)} didn't stay where I put it" if strayed else None

@@ -14,10 +14,12 @@ from sayso_core.goals import Constraints, Held, On
 from sayso_core.plan import Step
 from sayso_core.primitives.arm import Grasp, Grip, MoveArm, Steer
 from sayso_core.scene import load_scene
+from sayso_core.world import SHELL_M
+from sayso_kinematics import planar
 from sayso_kinematics.yam.rig import rig as figures
 from sayso_sim.assembly import simulate
 from sayso_tools.bench import arms, pick, tabletop
-from sayso_tools.bench.tables import draw
+from sayso_tools.bench.tables import draw, is_inside
 from sayso_tools.rig import Rig
 
 
@@ -39,6 +41,18 @@ def test_all_the_cubes_go_on_the_plate_and_nothing_else_is_touched(achieve):
     assert achieve(rig, [On(name, "plate") for name in cubes]) == []
     assert {rig.truth.objects[name].at for name in cubes} == {"plate"}
     assert set(rig.simulation.tally) == {f"touched:{name}" for name in cubes}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_cube_that_is_balanced_on_the_rim_is_not_in_the_bowl_until_it_has_been_put_there(table, achieve, seed):
+    world, goal = table(bowl=[0.3, 0.1], cube=[0.3, 0.3]), On("cube", "bowl")
+    bowl, cube, angle = world.objects["bowl"], world.objects["cube"], random.Random(seed).uniform(0, math.tau)
+    x, y = planar.to_world(bowl.position, angle, (bowl.size[0] / 2 - SHELL_M, 0))
+    perched = world.moved("cube", (x, y, bowl.top + cube.size[2] / 2), "bowl", angle)
+    assert not goal.holds(perched)
+    rig = Rig(perched)
+    achieve(rig, [goal])
+    assert is_inside(rig.truth.objects["cube"], rig.truth.objects["bowl"])
 
 
 @pytest.mark.parametrize("seed", range(6))
