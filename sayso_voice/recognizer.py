@@ -61,7 +61,7 @@ class Recognizer:
         if understood or self._settings.language != "en" or not 0 < len(words_of(text)) <= 2:
             return ""
         again = self._backend.decode(audio, SHOUTS)
-        clear = all(probability >= SHOUT_PROBABILITY for _, probability in again.pieces)
+        clear = again.least_probability >= SHOUT_PROBABILITY
         return again.text if clear and calls_for_stop(again.text, hearing, wake_word) else ""
 
     def _is_sure(self, part: Decoded) -> bool:
