@@ -15,6 +15,7 @@ import mujoco
 import numpy as np
 from transforms3d.euler import euler2quat
 
+from sayso_core.errors import BadInput
 from sayso_core.machinery import is_solid
 from sayso_core.world import Robot, Thing, World
 from sayso_sim.description import Description
@@ -93,7 +94,7 @@ def _robot_parts(robot: Robot) -> list[Part]:
     """No parts for a kind of robot that has no simulated model."""
     try:
         description, links = _described(robot.name, robot.kind)
-    except ModuleNotFoundError:
+    except BadInput:
         return []
     description.pose(robot)
     poses = np.hstack([description.data.xpos, description.data.xquat])

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import random
@@ -19,7 +20,9 @@ from sayso_core.errors import BadInput
 from sayso_core.reports import Event, Status
 from sayso_core.scene import load_scene
 from sayso_core.wire import to_json
+from sayso_core.world import Robot
 from sayso_tools.cli import main
+from sayso_tools.console.replay import ReplayViewer
 from sayso_tools.records import writing
 from sayso_tools.records.node import definition
 from sayso_tools.records.playback import MAX_GAP_S, Playback
@@ -222,3 +225,16 @@ def test_a_hearing_is_read_back_whole_from_a_record(tmp_path):
     writer.close()
     ((_, _, heard),) = read(tmp_path / "run.mcap").messages
     assert (heard.text, heard.kind, heard.alternatives) == ("cut", 1, ["put", "é"])
+
+
+def test_a_robot_with_no_simulated_model_is_left_out_of_the_console_and_the_film(tmp_path, recorded):
+    table = load_scene("tabletop")
+    world = replace(table, robots={"cart": Robot("cart", "cart", (0.0, 0.0, 0.0))})
+    recorded(tmp_path / "run.mcap", [("world", world)]).close()
+    view = asyncio.run(ReplayViewer(read(tmp_path / "run.mcap")).view())
+    assert set(view["poses"]) == {f"object:{name}" for name in table.objects}
+    assert [each["name"] for each in view["health"]] == ["cart"]
+    for objects in (table.objects, {}):
+        path = tmp_path / f"{len(objects)}.mcap"
+        recorded(path, [("world", replace(world, objects=objects))]).close()
+        assert main(["replay", str(path), "--film", str(tmp_path / "run.gif")]) == 0
