@@ -9,13 +9,18 @@ from std_msgs.msg import String
 from sayso_ros import topics
 from sayso_ros.stop import StopState
 from sayso_ros.topics import Topic
+from sayso_ros.world_feed import STALE_AFTER_S
 from sayso_tools.monitor.lines import Line
 from sayso_tools.monitor.panel import Health, Panel
 
-STALE_AFTER_S = 3.0
 SHOWN = (topics.WORLD, topics.STATUS, topics.EVENTS, topics.QUESTION, topics.VOICE_STATE)
 NEEDED = {"planner": topics.QUESTION, "executor": topics.STATUS}
 """The nodes without which no command is carried out, each with a topic that only it publishes."""
+
+
+def is_the_word_stop(typed: str) -> bool:
+    """Whoever takes typing acts on this word at once, since the planner may be frozen or gone."""
+    return typed.strip(" .!").casefold() == "stop"
 
 
 class Link:
@@ -31,9 +36,11 @@ class Link:
             self._follow(topic)
 
     def say(self, text: str) -> None:
+        if is_the_word_stop(text):
+            self.stop()
         if self._text.get_subscription_count() and self._node.count_publishers(NEEDED["planner"].name):
             self._text.publish(String(data=text))
-        else:
+        elif not is_the_word_stop(text):
             self._note(Line("note", "Not sent", f"no planner is running to hear {text!r}", "bad"))
 
     def advise(self, text: str) -> None:

@@ -16,6 +16,7 @@ from sayso_core.wire import from_json
 from sayso_ros import topics
 from sayso_tools.client import Client
 from sayso_tools.monitor.lines import Line
+from sayso_tools.monitor.link import is_the_word_stop
 from sayso_tools.terminal import Progress
 
 READ_BYTES = 65536
@@ -52,6 +53,8 @@ class Prompt:
 
     def _say(self, text: str) -> None:
         """The events are shown as they are published. That leaves whatever was said without one."""
+        if is_the_word_stop(text):
+            self._client.stop(confirm=False)
         events: list[Event] = []
         try:
             outcome = self._client.say(text, on_event=events.append)
