@@ -1,9 +1,9 @@
-"""The planner's events, as lines for people."""
+"""The planner's events and the executor's retries, as lines for people."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-from sayso_core.reports import Event
+from sayso_core.reports import Event, Status
 
 Tone = Literal["plain", "quiet", "person", "robot", "good", "warning", "bad"]
 
@@ -57,6 +57,15 @@ def line_for(event: Event) -> Line | None:
         return Line("outcome", "Outcome", event.text, tone_of(event.text))
     label, tone = _KINDS[event.kind]
     return Line(event.kind, label, event.text.removeprefix("Replanning: "), tone)
+
+
+def retry_line(status: Status) -> Line | None:
+    """None unless the status tells of a step that is being tried again."""
+    return Line("retry", "Retry", status.cause, "warning") if status.state == "running" and status.cause else None
+
+
+def operator_line(text: str) -> Line:
+    return Line("operator", "Operator", text, "person")
 
 
 def tone_of(state: str) -> Tone:

@@ -12,7 +12,7 @@ from sayso_core.plan import Step
 from sayso_core.reports import Event, Status
 from sayso_core.wire import from_json
 from sayso_core.world import FLOOR, Robot, World
-from sayso_tools.monitor.lines import Line, Tone, line_for, tone_of
+from sayso_tools.monitor.lines import Line, Tone, line_for, operator_line, retry_line, tone_of
 
 MAX_LINES = 300
 MAX_PLANS = 20
@@ -78,7 +78,7 @@ class Panel:
                 case "planner/question":
                     self.question = value
                 case "planner/operator":
-                    self.lines.append((time, Line("operator", "Operator", value, "person")))
+                    self.lines.append((time, operator_line(value)))
                 case "voice/state":
                     self.voice = value
 
@@ -123,8 +123,8 @@ class Panel:
 
     def _update_row(self, plan: Plan, number: int, status: Status, time: float) -> None:
         row = plan.rows.setdefault(number, StepRow(number, status.action))
-        if status.state == "running" and status.cause:
-            self.lines.append((time, Line("retry", "Retry", status.cause, "warning")))
+        if retry := retry_line(status):
+            self.lines.append((time, retry))
         row.state, row.tone, row.note = status.state, tone_of(status.state), status.cause or status.detail or row.note
         if status.state in ("running", "done"):
             row.progress = status.progress

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from sayso_core.reports import Event, Status
 from sayso_core.wire import from_json
-from sayso_tools.monitor.lines import Line, line_for, tone_of
+from sayso_tools.monitor.lines import Line, line_for, operator_line, retry_line, tone_of
 from sayso_tools.records.reading import Record
 
 
@@ -27,7 +27,7 @@ def lines(record: Record) -> Iterator[tuple[float, Line]]:
                 line = _status_line(from_json(Status, value), commanded=bool(commands) or refused)
                 refused = False
             elif topic == "planner/operator":
-                line = Line("operator", "Operator", value, "person")
+                line = operator_line(value)
         if line:
             yield max(time - record.started, 0.0), line
 
@@ -43,8 +43,8 @@ def summary(record: Record) -> tuple[str, str]:
 
 
 def _status_line(status: Status, *, commanded: bool) -> Line | None:
-    if status.state == "running" and status.cause:
-        return Line("retry", "Retry", status.cause, "warning")
+    if retry := retry_line(status):
+        return retry
     if status.final and not commanded:
         text = f"{status.state}: {status.cause}" if status.cause else status.state
         return Line("plan", "Executor", text, tone_of(status.state))
