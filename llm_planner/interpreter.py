@@ -1,18 +1,18 @@
 """From words to requests: by the phrasebook where it can, and otherwise by the model."""
 
 import asyncio
-import importlib
+import pkgutil
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.metadata import entry_points
-from typing import Any
 
 from llm_planner.confirmation import is_confirmed
 from llm_planner.grounding.vocabulary import vocabulary
 from llm_planner.models import embedded
-from llm_planner.models.chat import Chat, client_library
+from llm_planner.models.chat import Chat
 from llm_planner.models.endpoint import Endpoint, ModelError, chosen_endpoint
+from llm_planner.models.transport import client_library
 from llm_planner.phrasebook.sentences import parse
 from llm_planner.phrasebook.words import split
 from llm_planner.ports import Settings
@@ -129,14 +129,8 @@ def _gist(situation: Situation) -> object:
 
 def _scheme_loader(name: str) -> Callable[[], Scheme]:
     if name in SCHEMES:
-        module, _, function = SCHEMES[name].partition(":")
-        return lambda: _typed(getattr(importlib.import_module(module), function))
+        return lambda: pkgutil.resolve_name(SCHEMES[name])
     installed = entry_points(group="sayso.schemes")
     if name not in installed.names:
         raise BadInput(unknown("scheme", name, [*SCHEMES, "guided", *installed.names]))
-    return lambda: _typed(installed[name].load())
-
-
-def _typed(scheme: Any) -> Scheme:
-    loaded: Scheme = scheme
-    return loaded
+    return installed[name].load

@@ -28,6 +28,13 @@ class Script(BaseHTTPRequestHandler):
         except ConnectionError:
             pass
 
+    def do_GET(self):
+        self.server.keys.append(self.headers["Authorization"])
+        self.send_response(200)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(b'{"data": [{"id": "scripted"}]}')
+
     def log_message(self, *_):
         pass
 

@@ -1,7 +1,5 @@
-"""Talks to any OpenAI-compatible endpoint. Every call can be cancelled, and `openai` is imported on first use."""
+"""Asks a model at any OpenAI-compatible endpoint, and reads its reply."""
 
-import asyncio
-import importlib
 import json
 import re
 import time
@@ -13,27 +11,18 @@ from pydantic import ValidationError
 
 from llm_planner.config import config
 from llm_planner.models.endpoint import Endpoint, ModelError
+from llm_planner.models.transport import post
 from sayso_kinematics.document import first_mistake
 
 Message = dict[str, Any]
 Value = TypeVar("Value")
 
-FIRST_PAUSE_S, LONGEST_PAUSE_S = 0.5, 10.0
 LIKELIEST_TOKENS, UNLIKELY = 6, -9.0
 """How many tokens' log probabilities are asked for, and what is assumed of any other."""
 _REASONING = re.compile(
     r"\A.*</(think|thinking|thought|reasoning)>|<(think|thinking|thought|reasoning)>.*\Z", re.S | re.I
 )
 _FENCE = re.compile(r"```[a-z]*\s*(.*?)```", re.S | re.I)
-_QUOTA = re.compile("insufficient_quota|exceeded your current quota|credit balance", re.I)
-_RETRY_DELAY = re.compile(r'"retryDelay":\s*"(\d+)')
-_OPTIONAL = {
-    "response_format": "response_format|schema|ref loops",
-    "temperature": "temperature",
-    "max_tokens": "max_tokens|maximum context length",
-    "max_completion_tokens": "max_completion_tokens|maximum context length",
-}
-"""Parameters that a request can do without, and how servers word a complaint about each."""
 
 
 @dataclass(frozen=True)
@@ -120,16 +109,8 @@ class Chat:
         }
         request |= {name: value for name, value in optional.items() if value is not None}
         began = time.monotonic()
-        body = await _post(endpoint, request)
-        reply, usage = _reply(_without_key(body, endpoint))
-        self.on_call(
-            {
-                "prompt": _transcript(messages),
-                "reply": reply.text,
-                "tokens": usage,
-                "seconds": time.monotonic() - began,
-            }
-        )
+        reply, usage = _reply(await post(endpoint, request))
+        self._tell(_transcript(messages), reply.text, usage, began)
         return reply
 
     async def odds_of_yes(self, examples: str, questions: Sequence[str]) -> list[float]:
@@ -140,56 +121,15 @@ class Chat:
         request = {"model": endpoint.model, "max_tokens": 1, "temperature": 0, "logprobs": LIKELIEST_TOKENS}
         odds = []
         for question in questions:
-            [choice] = json.loads(await _post(endpoint, request | {"prompt": examples + question}))["choices"]
+            [choice] = json.loads(await post(endpoint, request | {"prompt": examples + question}))["choices"]
             tokens = (choice["logprobs"] or {"content": []})["content"]
             chances = {each["token"]: each["logprob"] for token in tokens for each in token["top_logprobs"]}
             odds.append(chances.get(" yes", UNLIKELY) - chances.get(" no", UNLIKELY))
-        reply = " ".join(f"{each:.1f}" for each in odds)
-        self.on_call(
-            {
-                "prompt": examples + "\n".join(questions),
-                "reply": reply,
-                "tokens": None,
-                "seconds": time.monotonic() - began,
-            }
-        )
+        self._tell(examples + "\n".join(questions), " ".join(f"{each:.1f}" for each in odds), None, began)
         return odds
 
-
-async def _post(endpoint: Endpoint, request: dict[str, Any]) -> str:
-    openai = await client_library()
-    limits, failures = config().model, 0
-    transport = openai.DefaultAsyncHttpxClient(trust_env=not endpoint.is_local, follow_redirects=False)
-    client = openai.AsyncOpenAI(
-        base_url=endpoint.base_url, api_key=endpoint.key or "none", max_retries=0, http_client=transport
-    )
-    async with client:
-        while True:
-            pause = FIRST_PAUSE_S * 2**failures
-            try:
-                async with asyncio.timeout(limits.timeout_seconds):
-                    path = "/completions" if "prompt" in request else "/chat/completions"
-                    return str(await client.post(path, body=request, cast_to=str))
-            except (TimeoutError, openai.APITimeoutError):
-                trouble = f"the model didn't answer within {limits.timeout_seconds:g} s"
-            except (openai.APIConnectionError, UnicodeError):
-                trouble = f"I can't reach the model at {endpoint.base_url}"
-            except openai.APIStatusError as error:
-                detail = _without_key(error.response.text, endpoint)
-                if error.status_code in (400, 422) and _withdraw_rejected(request, detail):
-                    continue
-                trouble = _passing_trouble(endpoint, error.status_code, detail)
-                asked = error.response.headers.get("retry-after") or next(iter(_RETRY_DELAY.findall(detail)), "")
-                pause = float(asked) if asked.isdecimal() else pause
-            failures += 1
-            if failures > limits.retries:
-                raise ModelError(f"{trouble}; I tried {failures} times")
-            await asyncio.sleep(min(pause, LONGEST_PAUSE_S))
-
-
-async def client_library() -> Any:
-    """`openai` takes a second to import, during which the event loop must go on."""
-    return await asyncio.to_thread(importlib.import_module, "openai")
+    def _tell(self, prompt: str, reply: str, tokens: object, began: float) -> None:
+        self.on_call({"prompt": prompt, "reply": reply, "tokens": tokens, "seconds": time.monotonic() - began})
 
 
 def _transcript(messages: Sequence[Message] | str) -> str:
@@ -202,38 +142,6 @@ def _transcript(messages: Sequence[Message] | str) -> str:
         parts = [content] if isinstance(content, str) else [part.get("text", "[picture]") for part in content]
         lines.append(f"{message['role']}: {' '.join(parts)}")
     return "\n".join(lines)
-
-
-def _withdraw_rejected(request: dict[str, Any], complaint: str) -> bool:
-    """Take out an optional parameter that the server complains of. Whether there was one."""
-    name = next((name for name, words in _OPTIONAL.items() if name in request and re.search(words, complaint)), None)
-    value = request.pop(name) if name else None
-    if name == "max_tokens" and "max_completion_tokens" in complaint:
-        request["max_completion_tokens"] = value
-    return name is not None
-
-
-def _passing_trouble(endpoint: Endpoint, status: int, detail: str) -> str:
-    """Words for a trouble that may pass. Raises ModelError for one that won't."""
-    brief = "PerMinute" in detail and "PerDay" not in detail  # Gemini words a rate limit as a spent quota.
-    if status == 402 or (_QUOTA.search(detail) and not brief):
-        raise ModelError("the model's quota is spent; add credit, or choose another model")
-    if status in (401, 403) or (status == 400 and "api key" in detail.lower()):
-        raise ModelError(f"the model's server rejected the key; set ${endpoint.provider.key_variable}")
-    if status == 404:
-        raise ModelError(f"the server knows no model {endpoint.model!r}; check the name and the base URL")
-    if status in (408, 429):
-        return (
-            "the model's server is limiting the rate of requests" if status == 429 else "the model's server timed out"
-        )
-    if status >= 500:
-        return f"the model's server failed with status {status}"
-    raise ModelError(f"the model's server refused the request with status {status}: {' '.join(detail.split())[:200]}")
-
-
-def _without_key(text: str, endpoint: Endpoint) -> str:
-    """Servers echo keys in their complaints. A few letters, such as "none", are a placeholder and no secret."""
-    return text.replace(endpoint.key, "[key]") if len(endpoint.key) >= 8 else text
 
 
 def _reply(body: str) -> tuple[Reply, object]:

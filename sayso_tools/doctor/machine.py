@@ -9,6 +9,8 @@ import tempfile
 from importlib.metadata import distributions, entry_points, version
 from typing import Literal
 
+from llm_planner.models.endpoint import Endpoint, chosen_endpoint
+from llm_planner.models.transport import connect
 from sayso_core.errors import BadInput, unknown
 from sayso_core.scene import load_scene
 from sayso_core.storage import home_dir
@@ -20,7 +22,7 @@ from sayso_tools.network import joined
 from sayso_tools.system import describe
 
 PATIENCE_S = 10.0
-EXTENSION_GROUPS = ("sayso.skills", "sayso.robots", "sayso.sim_robots", "sayso.solvers")
+EXTENSION_GROUPS = ("sayso.skills", "sayso.robots", "sayso.sim_robots", "sayso.solvers", "sayso.schemes")
 
 
 def ros() -> str:
@@ -89,14 +91,9 @@ def model(name: str) -> str:
 def endpoint(base_url: str, name: str) -> str:
     import openai
 
-    from llm_planner.models.endpoint import chosen_endpoint
-
     chosen = chosen_endpoint(base_url, name)
     try:
-        with openai.OpenAI(
-            base_url=base_url, api_key=chosen.key or "none", timeout=PATIENCE_S, max_retries=0
-        ) as client:
-            served = [each.id for each in client.models.list()]
+        served = asyncio.run(_served_models(chosen))
     except openai.AuthenticationError as error:
         raise Trouble("the endpoint refused the key", f"set ${chosen.provider.key_variable}") from error
     except openai.OpenAIError as error:
@@ -104,6 +101,11 @@ def endpoint(base_url: str, name: str) -> str:
     if name not in served:
         raise Trouble(unknown("model", name, served), "correct --model", fatal=False)
     return f"{name} at {base_url}"
+
+
+async def _served_models(chosen: Endpoint) -> list[str]:
+    async with await connect(chosen) as client:
+        return [each.id async for each in client.models.list(timeout=PATIENCE_S)]
 
 
 def sound(direction: Literal["input", "output"]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from llm_planner.config import config
-from llm_planner.models import chat
+from llm_planner.models import transport
 from llm_planner.models.endpoint import chosen_endpoint
 from sayso_core.errors import BadInput
 from sayso_core.scene import build_scene
@@ -138,7 +138,7 @@ def test_each_trouble_has_its_own_message_and_none_holds_the_key(
 
 def test_a_silent_model_times_out(talk, model, monkeypatch):
     impatient = replace(config(), model=replace(config().model, timeout_seconds=0.05, retries=0))
-    monkeypatch.setattr(chat, "config", lambda: impatient)
+    monkeypatch.setattr(transport, "config", lambda: impatient)
     model.replies = [put()]
     model.answering.clear()
     assert "didn't answer within" in talk(**model.settings).say(WORDY).said[0]

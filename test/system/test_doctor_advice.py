@@ -3,11 +3,12 @@ import sys
 
 import numpy as np
 import pytest
+from scripted import scripted_model
 
 from sayso_kinematics.pinhole import Frame, Pinhole
 from sayso_ros import images
 from sayso_tools.client import Client
-from sayso_tools.doctor import robots
+from sayso_tools.doctor import machine, robots
 from sayso_tools.doctor.finding import Trouble
 
 
@@ -58,3 +59,15 @@ def test_a_remapped_camera_is_read_and_told_how_to_get_its_pose():
             robots.camera("top", graph)
         client.call(publish(images.POSE))
         assert robots.camera("top", graph) == "colour and depth at 6 x 4"
+
+
+def test_a_local_endpoint_is_checked_as_the_planner_reaches_it_and_its_key_goes_to_no_proxy(monkeypatch):
+    with scripted_model() as model, scripted_model() as proxy:
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.server_port}")
+        monkeypatch.setenv("SAYSO_API_KEY", "not-a-real-key")
+        assert machine.endpoint(model.settings["base_url"], "scripted").startswith("scripted at")
+        assert (model.keys, proxy.keys) == (["Bearer not-a-real-key"], [])
+        with pytest.raises(Trouble, match="choose from scripted"):
+            machine.endpoint(model.settings["base_url"], "another")
