@@ -28,6 +28,7 @@ SAME_AS = {"block": "cube", "light": "ball"}
 """Kinds that look like another, which is the name that they get."""
 
 Embeddings = NDArray[np.float32]
+"""Unit vectors, one to a row."""
 
 
 class Embedder(Protocol):

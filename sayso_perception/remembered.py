@@ -8,8 +8,8 @@ import numpy as np
 
 from sayso_core.world import Thing, World
 from sayso_kinematics import planar
-from sayso_perception.detection import adjoins_another, measure
 from sayso_perception.foreground import STRIDE, Cloud, within
+from sayso_perception.measuring import adjoins_another, measure
 from sayso_perception.naming import UNKNOWN
 from sayso_perception.segmentation import Group, Patch, group_color, indices_of, is_sizeable, points_of, shows_color
 from sayso_perception.settings import settings

@@ -10,8 +10,9 @@ from sayso_core.names import fold
 from sayso_core.observation import Observation
 from sayso_core.world import Thing, World
 from sayso_kinematics.pinhole import Frame
-from sayso_perception.detection import GOOD_MISFIT, Detection, Detector, shaped
+from sayso_perception.detection import GOOD_MISFIT, Detection, Detector
 from sayso_perception.foreground import foreground
+from sayso_perception.measuring import shaped
 from sayso_perception.naming import UNKNOWN, Label, Namer
 from sayso_perception.remembered import (
     SAME_SIZE_M,

@@ -12,6 +12,7 @@ from PIL import Image
 
 from sayso_core.downloads import download
 from sayso_core.storage import cache_dir, write_atomically
+from sayso_perception.naming import Embeddings, Namer
 from sayso_perception.settings import settings
 
 REPOSITORY = "google/siglip-base-patch16-224"
@@ -19,15 +20,12 @@ FORMAT = 1
 """Of the prepared files. Raising it has them made again."""
 END_OF_TEXT = 1
 
-Embeddings = NDArray[np.float32]
-"""Unit vectors, one to a row."""
-
 
 class Siglip:
     """Loads each tower when it is first needed. A phrase is embedded once, and then kept on disk."""
 
     def __init__(self) -> None:
-        prepare_towers()
+        _prepare_towers()
         self._phrases: dict[str, Embeddings] = {}
         if _phrases_path().is_file():
             with np.load(_phrases_path()) as stored:
@@ -59,12 +57,10 @@ def is_prepared() -> bool:
 
 def prepare() -> None:
     """Download and convert the model, and embed the vocabulary. After this, nothing needs the network."""
-    from sayso_perception.naming import Namer
-
     Namer(Siglip())
 
 
-def prepare_towers() -> None:
+def _prepare_towers() -> None:
     if is_prepared():
         return
     from sayso_perception import siglip_export

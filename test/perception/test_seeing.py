@@ -15,9 +15,10 @@ from sayso_core.goals import Constraints, On
 from sayso_core.scene import build_scene
 from sayso_kinematics import planar
 from sayso_perception import siglip
-from sayso_perception.detection import Detector, measure
+from sayso_perception.detection import Detector
 from sayso_perception.foreground import foreground
 from sayso_perception.fusion import first_world, fuse
+from sayso_perception.measuring import measure
 from sayso_perception.naming import Namer
 from sayso_perception.remembered import is_gone, without
 from sayso_perception.segmentation import clusters_of, is_sizeable, patches_of
