@@ -41,9 +41,16 @@ def read_cases(path: Path) -> list[Case]:
         if not (isinstance(fields, dict) and {"id", "scene"} <= fields.keys() and isinstance(fields.get("text"), str)):
             raise BadInput(f'{place}: a case is an object with "id", "text" and "scene"')
         scene = fields["scene"]
-        world = load_scene(scene) if isinstance(scene, str) else build_scene(scene, place)
+        world = _named_scene(scene, place) if isinstance(scene, str) else build_scene(scene, place)
         cases.append(Case(fields["id"], fields["text"], world, fields))
     return cases
+
+
+def _named_scene(name: str, place: str) -> World:
+    try:
+        return load_scene(name)
+    except BadInput as error:
+        raise BadInput(f"{place}: {error}") from error
 
 
 async def plan_cases(

@@ -14,6 +14,7 @@ from typing import Any, Self
 import yaml
 
 from sayso_core.errors import BadInput, SaysoError
+from sayso_tools import ros_names
 from sayso_tools.network import Network, joined
 from sayso_tools.system import NodeSpec, describe
 
@@ -59,7 +60,8 @@ class Launcher:
     ) -> None:
         self.specs = {spec.name: spec for spec in describe(nodes, settings, params_file, network)}
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
-        self._network, self._namespace, self._log_dir, self._echo = network, namespace, log_dir, echo
+        self._network, self._log_dir, self._echo = network, log_dir, echo
+        self._namespace = ros_names.namespace(namespace)
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -102,6 +104,8 @@ class Launcher:
             if self.specs[name].essential and process.poll() is not None:
                 if process.returncode == BAD_INPUT_STATUS and (said := self.log(name).strip()):
                     raise BadInput(said.splitlines()[-1])
+                if process.returncode == BAD_INPUT_STATUS and self._echo:
+                    raise BadInput(f"the {name} node refused its input, as it says above")
                 raise NodeDied(name, process.returncode, self.log(name))
 
     def log(self, name: str) -> str:
@@ -136,7 +140,7 @@ class Launcher:
         parameters.write_text(yaml.safe_dump({"/**": {"ros__parameters": dict(spec.parameters)}}))
         command = ["setpriv", "--pdeathsig", "TERM" if spec.parks else "KILL", *spec.prefix]
         command += [sys.executable, "-P", "-c", START, spec.module]
-        command += ["--ros-args", "--disable-external-lib-logs", "-r", f"__ns:=/{self._namespace.strip('/')}"]
+        command += ["--ros-args", "--disable-external-lib-logs", "-r", f"__ns:=/{self._namespace}"]
         command += ["--params-file", str(parameters)] if spec.parameters else []
         command += [word for rule in spec.remappings for word in ("-r", ":=".join(rule))]
         command += ["--log-level", "warn"] if self._echo else []

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sayso_core.errors import BadInput
+from sayso_tools import ros_names
 
 AUDIO_SUFFIXES = {".wav", ".flac", ".mp3", ".m4a", ".ogg", ".oga", ".opus", ".aac", ".aiff", ".aif", ".webm", ".mp4"}
 
@@ -39,7 +40,7 @@ def add_answering(parser: argparse.ArgumentParser) -> None:
 
 
 def add_network(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--namespace", default="", help="the system's ROS namespace")
+    parser.add_argument("--namespace", type=ros_names.namespace, default="", help="the system's ROS namespace")
     parser.add_argument(
         "--network",
         choices=["loopback", "system"],

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 import yaml
-from pydantic import BaseModel, ConfigDict, DirectoryPath, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, DirectoryPath, TypeAdapter, ValidationError
 
 from sayso_core.errors import BadInput, unknown
 from sayso_kinematics.document import first_mistake, read_document
 from sayso_kinematics.resources import config_folder, share_dir
+from sayso_tools import ros_names
 from sayso_tools.configuration import PARAMETERS_FILE, check_folder
 from sayso_tools.network import Network
 
@@ -74,7 +75,7 @@ class SystemSettings(BaseModel, use_attribute_docstrings=True):
     """Serve the web console"""
     config: DirectoryPath | None = None
     """A folder whose files are laid over those of the same name in config/"""
-    remap: str = Field("", pattern=r"^\s*(\S+:=\S+\s*)*$")
+    remap: str = ""
     """Remapping rules FROM:=TO for every node, with spaces between"""
 
 
@@ -114,7 +115,7 @@ def describe(
         chosen.append("link")
 
     environment = NODE_ENVIRONMENT | ({"SAYSO_CONFIG": str(system.config.absolute())} if system.config else {})
-    remappings = [tuple(rule.split(":=", 1)) for rule in system.remap.split()]
+    remappings = [tuple(rule.split(":=", 1)) for rule in ros_names.remappings(system.remap)]
     return [
         replace(_spec(node), parameters=parameters[node], environment=environment, remappings=remappings)
         for node in dict.fromkeys(chosen)

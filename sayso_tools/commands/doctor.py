@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from functools import partial
 
-from sayso_tools import options
+from sayso_tools import options, ros_names
 from sayso_tools.doctor.finding import Check, Trouble
 
 
@@ -13,7 +13,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_scene(parser)
     parser.add_argument("--hardware", action="store_true", help="check the scene's real robots too")
     parser.add_argument("--camera", action="append", default=[], metavar="PREFIX", help="check this depth camera too")
-    parser.add_argument("--remap", default="", metavar="RULES", help="as the launch argument of that name")
+    parser.add_argument(
+        "--remap", type=ros_names.remappings, default="", metavar="RULES", help="as the launch argument of that name"
+    )
     parser.add_argument("--config", metavar="DIR", help="your configuration folder (default: $SAYSO_CONFIG)")
     parser.add_argument("--base-url", metavar="URL", help="check this endpoint in the embedded model's place")
     parser.add_argument("--model", metavar="NAME", default="", help="the model at that endpoint")
@@ -55,7 +57,7 @@ def _checks(args: argparse.Namespace) -> Iterator[tuple[str, Check]]:
         return
     from sayso_tools.doctor import robots  # It needs a working ROS, which the checks above don't.
 
-    graph = robots.Graph(args.namespace, args.remap.split())
+    graph = robots.Graph(args.namespace, args.remap)
     if args.hardware:
         yield from robots.checks(scene, graph)
     for camera in args.camera:

@@ -81,6 +81,11 @@ def test_check(tmp_path, capsys, plan, status, words):
         (["run", "missing.wav"], "no such audio file"),
         (["run", "--film", "x.mp4", "go home"], "must end in"),
         (["run", "--model", "gpt", "go home"], "needs a base URL"),
+        (["up", "--namespace", "my lab"], "the namespace 'my lab'"),
+        (["say", "--namespace", "lab-2", "go home"], "the namespace 'lab-2'"),
+        (["stop", "--namespace", "2"], "the namespace '2'"),
+        (["up", "remap:=odom:=/base/odom scan:=2d"], "remap: 'scan:=2d'"),
+        (["doctor", "--remap", "odom"], "remap: 'odom'"),
         (["plan"], "either inputs or --cases"),
         (["plan", " "], "empty"),
         (["check", "missing.json"], "No such file"),
@@ -91,6 +96,18 @@ def test_a_bad_call_is_one_sentence_and_status_2(capsys, words, cause):
     output = capsys.readouterr()
     assert (output.out, len(output.err.splitlines())) == ("", 1)
     assert cause in output.err
+
+
+def test_up_ends_with_status_2_when_a_node_refuses_a_setting():
+    result = sayso("up", "--nodes", "cognitive_planner", "--scheme", "nonesuch")
+    assert (result.returncode, "Traceback" in result.stderr) == (2, False)
+    assert "no scheme 'nonesuch'" in result.stderr
+
+
+def test_a_case_with_an_unknown_scene_gets_its_line(tmp_path, capsys):
+    (tmp_path / "cases.jsonl").write_text('\n{"id": 1, "text": "go home", "scene": "tabeltop"}')
+    assert main(["plan", "--cases", str(tmp_path / "cases.jsonl")]) == 2
+    assert "line 2: there is no scene" in capsys.readouterr().err
 
 
 def test_the_skill_reference_is_current(capsys):
