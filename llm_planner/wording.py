@@ -3,7 +3,8 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache, partial
 from itertools import groupby
 
 from llm_planner.grounding.lexicon import plural
@@ -97,8 +98,9 @@ def agent_words(robot: str | None, arm: str | None) -> str:
 def called(thing: Thing, others: Sequence[Thing], *, located: bool = True) -> str:
     """A thing by what tells it from the others: its name, and if need be its colour or where it is."""
     for describe in (_kind, _coloured, _located)[: 2 + located]:
-        if all(describe(other) != describe(thing) for other in others if other.name != thing.name):
-            return describe(thing)
+        words = describe(thing)
+        if all(describe(other) != words for other in others if other.name != thing.name):
+            return words
     return spoken(thing.name)
 
 
@@ -124,7 +126,8 @@ def names_words(world: World, names: Sequence[str], *, located: bool = True) -> 
 def goals_words(world: World, goals: Sequence[Goal], *, as_order: bool) -> str:
     """ "put A and B on the plate", or "A and B are on the plate"."""
     phrases = []
-    for (verb, state), group in groupby(goals, key=lambda goal: _predicate(world, goal)):
+    place_words = cache(lambda name: names_words(world, [name]))
+    for (verb, state), group in groupby(goals, key=partial(_predicate, world, place_words)):
         names = list(dict.fromkeys(name for goal in group for name in subjects(goal)))
         things = names_words(world, names, located=as_order)
         if as_order:
@@ -136,14 +139,14 @@ def goals_words(world: World, goals: Sequence[Goal], *, as_order: bool) -> str:
     return listed(phrases)
 
 
-def _predicate(world: World, goal: Goal) -> tuple[str, str]:
+def _predicate(world: World, place_words: Callable[[str], str], goal: Goal) -> tuple[str, str]:
     """The order and the report, with {} for the objects."""
     if isinstance(goal, Held):
         return "pick up {}", "I am holding {0}"
     if isinstance(goal, Pressed):
         return "press {}", "I pressed {0}"
     if isinstance(goal, RobotAt):
-        place = names_words(world, [goal.target]) if isinstance(goal.target, str) else _point(goal.target)
+        place = place_words(goal.target) if isinstance(goal.target, str) else _point(goal.target)
         return f"{'climb onto' if goal.on_top else 'go to'} {place}", goal.describe(world)
     if isinstance(goal, InState):
         verb = {"on": "turn on {}", "off": "turn off {}", "open": "get {} opened"}
@@ -155,7 +158,7 @@ def _predicate(world: World, goal: Goal) -> tuple[str, str]:
     else:
         where = goal.describe(world).removeprefix(f"{spoken(goal.object)} is ")
         other = goal.target if isinstance(goal, On) else goal.anchor if isinstance(goal, Near) else ""
-        where = where.replace(spoken(other), names_words(world, [other])) if other else where
+        where = where.replace(spoken(other), place_words(other)) if other else where
     order = f"bring {{}} to {where.removeprefix('with ')}" if where.startswith("with ") else f"put {{}} {where}"
     return order, f"{{}} {where}"
 
@@ -165,7 +168,12 @@ def _point(point: Sequence[float]) -> str:
 
 
 def _kind(thing: Thing) -> str:
-    return spoken(re.sub(r"(?<=\D)[_ ]?\d+$", "", thing.name))
+    return _unnumbered(thing.name)
+
+
+@lru_cache(maxsize=4096)
+def _unnumbered(name: str) -> str:
+    return spoken(re.sub(r"(?<=\D)[_ ]?\d+$", "", name))
 
 
 def _coloured(thing: Thing) -> str:

@@ -12,10 +12,9 @@ from shapely import Point, STRtree
 from shapely.geometry.base import BaseGeometry
 
 from sayso_core import floorplan
-from sayso_core.crowd import Crowd, radius_of
 from sayso_core.errors import Infeasible
 from sayso_core.placing import clear_of, grid_from_middle, outline, surface_of
-from sayso_core.world import FLOOR, Robot, Room, Thing, World
+from sayso_core.world import FLOOR, Robot, Room, Thing, World, radius_of
 from sayso_kinematics import planar
 from sayso_kinematics.planar import Vec2, Vec3
 
@@ -37,14 +36,13 @@ class Floors:
     """Finds places on the ground, in a world that only gains things: a spot that was found taken isn't tried again."""
 
     def __init__(self) -> None:
-        self._crowd = Crowd()
         self._along_walls: dict[Hashable, Iterator[Pose]] = {}
         self._grids: dict[Hashable, tuple[NDArray[np.float64], NDArray[np.float64]]] = {}
         """For a room and a pitch: its points from the middle outwards, and the most space that each may have."""
 
     def place(self, world: World, thing: Thing, room: str) -> Thing:
         """The thing on the ground of a room: furniture and people along the walls, and the rest in the open."""
-        ground = _Ground(world, room, self._crowd)
+        ground = _Ground(world, room)
         thing = replace(thing, at=ground.area.name, position=(0.0, 0.0, thing.size[2] / 2))
         if thing.fixed and ground.area.name != FLOOR and not thing.yaw:
             for spot, yaw in self._untried_along_walls(ground, thing):
@@ -55,7 +53,7 @@ class Floors:
         return replace(thing, position=(x, y, thing.position[2]))
 
     def place_robot(self, world: World, robot: Robot, room: str) -> Robot:
-        ground = _Ground(world, room, self._crowd)
+        ground = _Ground(world, room)
         x, y = self._open_spot(ground, ROBOT_RADIUS_M, (FURNITURE_GAP_M, 0.0))
         return replace(robot, position=(x, y, 0.0), at=ground.area.name)
 
@@ -87,8 +85,8 @@ class Floors:
 class _Ground:
     """A room's floor as it now is. The floor itself is the first room's, where there are rooms."""
 
-    def __init__(self, world: World, room: str, crowd: Crowd) -> None:
-        self._world, self._crowd = world, crowd
+    def __init__(self, world: World, room: str) -> None:
+        self._world = world
         open_floor = Room(FLOOR, (0.0, 0.0), (OPEN_FLOOR_M,) * 2)
         self.area = world.rooms.get(room) or next(iter(world.rooms.values()), open_floor)
         self._inside = planar.rectangle(self.area.position, [side - 2 * WALL_GAP_M for side in self.area.size])
@@ -99,7 +97,7 @@ class _Ground:
 
     def taken(self, point: Vec2 | Vec3, distance: float) -> list[BaseGeometry]:
         """The ground near a point that nothing more may stand on: objects, robots and the way through each doorway."""
-        near = self._crowd.around(self._world, point, distance)
+        near = self._world.around(point, distance)
         return self._kept_free + self._within([outline(thing) for thing in near if thing.at not in self._world.objects])
 
     def has_space_for(self, furniture: Thing) -> bool:
@@ -108,7 +106,7 @@ class _Ground:
         taken = self.taken(furniture.position, reach)
         if shapely.dwithin(taken, shape, FURNITURE_GAP_M).any() or shapely.intersects(taken, _aisle(furniture)).any():
             return False
-        near = self._crowd.around(self._world, furniture.position, reach)
+        near = self._world.around(furniture.position, reach)
         others = (other for other in near if other.at == self.area.name and other.fixed and other.kind != "wall")
         return not any(_aisle(other).intersects(shape) for other in others)
 

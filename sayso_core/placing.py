@@ -10,9 +10,8 @@ import shapely
 from shapely import STRtree
 from shapely.geometry.base import BaseGeometry
 
-from sayso_core.crowd import Crowd, radius_of
 from sayso_core.errors import Infeasible
-from sayso_core.world import RESTING_GAP_M, SHELL_M, Thing, World
+from sayso_core.world import RESTING_GAP_M, SHELL_M, Thing, World, bottom_of, is_fixed, is_person, radius_of, top_of
 from sayso_kinematics import planar
 from sayso_kinematics.planar import Vec2
 
@@ -46,7 +45,7 @@ def hands_of(person: Thing) -> Thing:
 
 def holder_of(world: World, thing: Thing) -> str:
     """The person on whose hands a thing lies, or an empty string."""
-    for hands in (hands_of(person) for person in world.objects.values() if person.is_person):
+    for hands in map(hands_of, world.those(is_person)):
         if abs(thing.bottom - hands.top) <= RESTING_GAP_M and hands.covers(thing.position):
             return hands.name
     return ""
@@ -66,7 +65,6 @@ class Surfaces:
     """Finds spots on things, in a world that only gains objects: a search goes on from where the last like it ended."""
 
     def __init__(self) -> None:
-        self._crowd = Crowd()
         self._searches: dict[Hashable, Iterator[Vec2]] = {}
 
     def place(self, world: World, thing: Thing, base: Thing) -> Thing:
@@ -74,18 +72,15 @@ class Surfaces:
         height = base.bottom if base.shape == "zone" else surface_of(base).surface
         thing = replace(thing, yaw=thing.yaw or (base.yaw if base.fixed else 0.0), at=base.name)
         is_furniture = base.fixed and not base.is_person and base.shape != "zone" and bool(world.rooms)
-        for edges in (self._open_edges(world, base)[:1], []) if is_furniture else ([],):
+        on_base = world.on(base.name)
+        for edges in (open_edges(world, base)[:1], []) if is_furniture else ([],):
             for spacing in SPACINGS_M:
                 for x, y in self._untried(world, thing, base, spacing, edges):
                     placed = replace(thing, position=(x, y, height + thing.size[2] / 2))
-                    near = self._crowd.around(world, (x, y), radius_of(thing) + spacing)
-                    if all(gap_is_at_least(placed, other, spacing) for other in near if other.at == base.name):
+                    near = world.index.pick(world.near((x, y), radius_of(thing) + spacing) & on_base)
+                    if all(gap_is_at_least(placed, other, spacing) for other in near):
                         return placed
         raise Infeasible(f"there is no room left on {base.name!r}; give it a larger size, or give this a point")
-
-    def _open_edges(self, world: World, base: Thing) -> list[Edge]:
-        near = self._crowd.world_near(world, base.position, radius_of(base) + 2 * max(STANDING_ROOM_M))
-        return open_edges(near, base)
 
     def _untried(self, world: World, thing: Thing, base: Thing, spacing: float, edges: list[Edge]) -> Iterator[Vec2]:
         search = (base.name, thing.size, thing.shape, thing.yaw, spacing, *edges)
@@ -117,7 +112,12 @@ def gap_is_at_least(first: Thing, second: Thing, gap: float) -> bool:
 def open_edges(world: World, furniture: Thing) -> list[Edge]:
     """The edges that one can stand at, the longest first."""
     room = world.rooms.get(world.ground_at(furniture.position))
-    others = [t for t in world.objects.values() if t.fixed and t.shape != "zone" and t.name != furniture.name]
+    near = world.near(furniture.position, radius_of(furniture) + 2 * max(STANDING_ROOM_M))
+    others = [
+        t
+        for t in world.index.pick(near & world.index.where(is_fixed))
+        if t.shape != "zone" and t.name != furniture.name
+    ]
 
     def is_open(axis: int, sign: int) -> bool:
         for distance in STANDING_ROOM_M:
@@ -162,16 +162,22 @@ def _spots(base: Thing, thing: Thing, spacing: float, edges: list[Edge]) -> Iter
 
 def overlapping(world: World) -> Iterator[tuple[Thing, Thing]]:
     """Pairs that fill the same space. Two fixed things may, as walls do at a corner."""
-    things = [thing for thing in world.objects.values() if thing.shape != "zone" and thing.at not in world.robots]
-    if not things:
-        return
-    cores = [thing.footprint.buffer(-OVERLAP_M / 2) for thing in things]
-    for i, j in zip(*STRtree(cores).query(cores, "intersects"), strict=True):
-        first, second = things[i], things[j]
-        if i >= j or (first.fixed and second.fixed) or _apart(first, second) or _apart(second, first):
-            continue
-        if first.name not in world.supports(second.name) and second.name not in world.supports(first.name):
-            yield first, second
+    bottoms, tops, fixed = world.index.column(bottom_of), world.index.column(top_of), world.index.where(is_fixed)
+    for row, first in enumerate(world.objects.values()):
+        level = (tops > first.bottom + OVERLAP_M) & (first.top > bottoms + OVERLAP_M)
+        others = world.near(first.position, radius_of(first)) & level & ~(fixed & first.fixed)
+        others[: row + 1] = False
+        yield from ((first, second) for second in world.index.pick(others) if _collide(world, first, second))
+
+
+def _collide(world: World, first: Thing, second: Thing) -> bool:
+    if any(thing.shape == "zone" or thing.at in world.robots for thing in (first, second)):
+        return False
+    if _apart(first, second) or _apart(second, first) or gap_is_at_least(first, second, OVERLAP_M):
+        return False
+    if first.name in world.supports(second.name) or second.name in world.supports(first.name):
+        return False
+    return first.footprint.buffer(-OVERLAP_M / 2).intersects(second.footprint.buffer(-OVERLAP_M / 2))
 
 
 def _apart(lower: Thing, upper: Thing) -> bool:

@@ -12,7 +12,6 @@ from typing import Any
 from pydantic import ValidationError
 
 from sayso_core import layout, machinery
-from sayso_core.crowd import Crowd
 from sayso_core.errors import BadInput, Infeasible, unknown
 from sayso_core.kinds import kind_of
 from sayso_core.names import fold
@@ -21,7 +20,7 @@ from sayso_core.plugins import BUILT_IN_KINDS
 from sayso_core.scene_defaults import completed, lay_out_rooms
 from sayso_core.scene_schema import ObjectEntry, RobotEntry, SceneFile
 from sayso_core.skill import robot_kinds
-from sayso_core.world import FLOOR, Robot, Thing, World
+from sayso_core.world import FLOOR, Robot, Thing, World, is_fixed
 from sayso_kinematics.document import Document, read_document
 from sayso_kinematics.planar import Vec2
 from sayso_kinematics.resources import share_dir
@@ -63,7 +62,7 @@ def with_robots(scene: World, names: str) -> World:
 class _Builder:
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.floors, self.surfaces, self.crowd = layout.Floors(), Surfaces(), Crowd()
+        self.floors, self.surfaces = layout.Floors(), Surfaces()
         try:
             self.scene = completed(SceneFile.model_validate(document.data))
         except ValidationError as error:
@@ -123,8 +122,9 @@ class _Builder:
         for name, entry in self.scene.objects.items():
             thing = world.objects[name]
             if not isinstance(entry.at, str) and len(entry.at) == 3 and thing.bottom > OVERLAP_M:
-                under = world.objects.get(self.crowd.world_near(world, thing.position).support_of(thing))
-                if under and (under.fixed or not thing.fixed) and name not in world.supports(under.name):
+                under = world.objects.get(world.support_of(thing))
+                differs = under and under.name != thing.at and (under.fixed or not thing.fixed)
+                if under and differs and name not in world.supports(under.name):
                     world = world.with_thing(replace(thing, at=under.name))
         return world
 
@@ -176,15 +176,15 @@ class _Builder:
             if z[0] < size[2] / 2 - 0.005 and not entry.fixed:
                 raise Infeasible(f"it is partly under the ground: z is its centre, so at least {size[2] / 2:g}")
             thing = replace(thing, position=(x, y, z[0]))
-            return replace(thing, at=self.crowd.world_near(world, (x, y)).support_of(thing))
-        at, height = self.crowd.world_near(world, (x, y)).surface_under((x, y), ignore=self._overhead(world, (x, y)))
+            return replace(thing, at=world.support_of(thing))
+        at, height = world.surface_under((x, y), ignore=self._overhead(world, (x, y)))
         return replace(thing, position=(x, y, height + size[2] / 2), at=at)
 
     def _overhead(self, world: World, point: Vec2) -> list[str]:
         """Fixed things that hang in the air there, such as a lamp: nothing placed by [x, y] lands on them."""
-        near = self.crowd.around(world, point)
+        near = world.index.pick(world.near(point) & world.index.where(is_fixed))
         ground = {t.name: world.objects[t.at].surface if t.at in world.objects else 0.0 for t in near}
-        return [thing.name for thing in near if thing.fixed and thing.bottom > ground[thing.name] + 0.3]
+        return [thing.name for thing in near if thing.bottom > ground[thing.name] + 0.3]
 
     def _named(self, name: str, *place: str) -> str:
         if fold(name) not in self.names:

@@ -28,7 +28,7 @@ def surfaces_in(world: World, place: str) -> list[Thing]:
     """The furniture of a room or of the floor outside all rooms; for an object, itself."""
     if place in world.objects:
         return [world.objects[place]] if world.objects[place].fixed else []
-    return [t for t in world.objects.values() if is_surface(t) and world.ground_at(t.position) == place]
+    return [t for t in world.those(is_surface) if world.ground_at(t.position) == place]
 
 
 def looked_over(world: World, place: str) -> bool:

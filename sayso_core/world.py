@@ -5,14 +5,18 @@ A world never changes: `with_thing` and `with_robot` give a new one, so a plan i
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import attrgetter
 from typing import Literal, TypeVar
 
+import numpy as np
 from shapely import Polygon
 
 from sayso_core.errors import Infeasible, unknown
+from sayso_core.index import Index, Mask
 from sayso_core.mechanism import Mechanism
 from sayso_core.names import fold
 from sayso_kinematics import planar
@@ -25,12 +29,20 @@ SHELL_M = 0.006
 """Thickness of a container's base and sides."""
 RESTING_GAP_M = 0.015
 """How far a thing's underside may be from a surface that it counts as resting on."""
+HANDS_REACH_M = 0.75
+"""A person's outstretched hands are within this distance of the body."""
 
 Shape = Literal["box", "cylinder", "sphere", "dish", "bin", "table", "zone"]
 """A dish is a round open container and a bin a rectangular one; a table is a top on legs; a zone has no body."""
 Position = str | Vec3
 """The name of an object, room or robot, or a point."""
 Named = TypeVar("Named")
+
+bottom_of, top_of, is_fixed, is_person = map(attrgetter, ("bottom", "top", "fixed", "is_person"))
+"""Measures and tests for a world's index."""
+_base_of, _surface_of = attrgetter("at"), attrgetter("surface")
+_ROUNDING_M = 1e-9
+_MOST_REINDEXED = 8
 
 
 @dataclass(frozen=True)
@@ -172,6 +184,29 @@ class World:
     complete: bool = True
     """Whether every object is known. With cameras alone, one that isn't here may just not have been seen."""
 
+    @cached_property
+    def index(self) -> Index[Thing]:
+        """Built when it is first needed, and handed on by `with_thing` and `with_robot`."""
+        return Index(self.objects.values())
+
+    def those(self, test: Callable[[Thing], bool]) -> list[Thing]:
+        """The objects that pass a test. Its answers are kept, so it mustn't be a function made for the call."""
+        return self.index.pick(self.index.where(test))
+
+    def near(self, point: Sequence[float], distance: float = 0.0) -> Mask:
+        """Every object within that distance of a point, seen from above, and perhaps some others."""
+        apart = np.abs(self.index.column(_centre_of, complex) - complex(point[0], point[1]))
+        return apart <= self.index.column(radius_of) + (distance + _ROUNDING_M)
+
+    def on(self, name: str) -> Mask:
+        """The objects directly on or in something, or held by it."""
+        mask: Mask = self.index.column(_base_of, object) == name
+        return mask
+
+    def around(self, point: Sequence[float], distance: float = 0.0) -> list[Thing]:
+        """The objects that are `near` a point."""
+        return self.index.pick(self.near(point, distance))
+
     def thing(self, name: str) -> Thing:
         """The object of that name, however it is capitalised or spaced."""
         return _named("object", name, self.objects)
@@ -181,6 +216,8 @@ class World:
 
     def find(self, name: str) -> Thing | Room | Robot:
         """Whatever has that name."""
+        if found := self.objects.get(name) or self.robots.get(name) or self.rooms.get(name):
+            return found
         everything: dict[str, Thing | Room | Robot] = {**self.rooms, **self.robots, **self.objects}
         return _named("object or place", name, everything)
 
@@ -197,15 +234,15 @@ class World:
 
     def resting_on(self, name: str) -> list[Thing]:
         """The objects directly on or in something, or held by it."""
-        return [thing for thing in self.objects.values() if thing.at == name]
+        return self.index.pick(self.on(name))
 
     def supports(self, name: str) -> list[str]:
         """What an object is on, what that is on, and so on down to the floor, a room or a robot."""
-        chain: list[str] = []
+        chain: dict[str, None] = {}
         while name in self.objects and self.objects[name].at not in chain:
             name = self.objects[name].at
-            chain.append(name)
-        return chain
+            chain[name] = None
+        return list(chain)
 
     def ground_at(self, point: Vec2 | Vec3) -> str:
         """The name of the ground at a point: its room, or the floor."""
@@ -215,13 +252,12 @@ class World:
         self, point: Vec2 | Vec3, below: float = float("inf"), ignore: Iterable[str] = ()
     ) -> tuple[str, float]:
         """The name and height of the highest surface over a point that is no higher than `below`."""
-        skipped = set(ignore)
-        name, height = self.ground_at(point), 0.0
-        for thing in self.objects.values():
-            solid = thing.shape != "zone" and thing.name not in skipped
-            if height < thing.surface <= below and solid and thing.covers(point):
-                name, height = thing.name, thing.surface
-        return name, height
+        skipped, heights = set(ignore), self.index.column(_surface_of)
+        rows = np.flatnonzero(self.near(point) & (heights > 0.0) & (heights <= below))
+        for thing in self.index.pick(rows[np.argsort(-heights[rows], kind="stable")]):
+            if thing.shape != "zone" and thing.name not in skipped and thing.covers(point):
+                return thing.name, thing.surface
+        return self.ground_at(point), 0.0
 
     def support_of(self, thing: Thing) -> str:
         """What a thing rests on or in, judged from where it is. Everything within a container's rim is in it."""
@@ -234,10 +270,11 @@ class World:
 
     def with_thing(self, *things: Thing) -> World:
         """A copy in which these objects are added or replaced."""
-        return replace(self, objects={**self.objects, **{thing.name: thing for thing in things}})
+        changed = {thing.name: thing for thing in things}
+        return self._handing_on(replace(self, objects={**self.objects, **changed}), things) if things else self
 
     def with_robot(self, robot: Robot) -> World:
-        return replace(self, robots={**self.robots, robot.name: robot})
+        return self._handing_on(replace(self, robots={**self.robots, robot.name: robot}), ())
 
     def moved(self, name: str, position: Vec3, at: str, yaw: float | None = None) -> World:
         """A copy in which an object is elsewhere, and has taken along whatever is on it."""
@@ -249,6 +286,21 @@ class World:
             z = rider.position[2] + position[2] - old.position[2]
             world = world.moved(rider.name, (x, y, z), name, rider.yaw + new.yaw - old.yaw)
         return world
+
+    def _handing_on(self, successor: World, changed: Sequence[Thing]) -> World:
+        """Give a copy this world's index, unless so much differs that it is better built anew."""
+        if "index" in vars(self) and len(changed) <= _MOST_REINDEXED:
+            vars(successor)["index"] = reduce(Index.with_item, changed, self.index)
+        return successor
+
+
+def radius_of(thing: Thing) -> float:
+    """Of a disc that holds all of it."""
+    return math.hypot(*thing.size[:2]) / 2 + (HANDS_REACH_M if thing.is_person else 0.0)
+
+
+def _centre_of(thing: Thing) -> complex:
+    return complex(thing.position[0], thing.position[1])
 
 
 def _named(what: str, name: str, known: Mapping[str, Named]) -> Named:

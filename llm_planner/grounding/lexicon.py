@@ -48,12 +48,14 @@ def is_plural(noun: str) -> bool:
     return singular(head) != head
 
 
+@lru_cache(maxsize=4096)
 def digits(word: str) -> str:
     """ "third", "3rd" and "three" are all "3". "one" is left alone, since it is usually a pronoun."""
     number = ORDINALS.get(word) or (NUMBERS.get(word) if word != "one" else None)
     return str(number) if number else re.sub(r"^(\d+)(st|nd|rd|th)$", r"\1", word)
 
 
+@lru_cache(maxsize=4096)
 def sounds_like(heard: str, word: str) -> bool:
     """Whether a word may be a misspelling or a mishearing of another."""
     if min(len(heard), len(word)) < 3:

@@ -72,7 +72,9 @@ def _fit(noun: str, thing: _Looks, surroundings: tuple[str, ...]) -> Fit:
     if not rest or (said[-1] in ANYTHING and set(rest) <= own):
         grade = Grade.KIND
     else:
-        grade = max((_grade(tuple(rest), label, own, thing.fixed) for label in labels), default=Grade.NONE)
+        telling = frozenset(word for word in own if not word.isdigit())  # "mug 2" is graded as "mug 1".
+        grades = (_grade(tuple(rest), _unnumbered(label), telling, thing.fixed) for label in labels)
+        grade = max(grades, default=Grade.NONE)
     return Fit(min([grade, *(_color_grade(color, thing, own) for color in colors)]), ranking)
 
 
@@ -136,9 +138,13 @@ def _color_grade(color: str, thing: _Looks, own: set[str]) -> Grade:
     return Grade.NONE if stated else Grade.QUALIFIED
 
 
-def _grade(said: Words, label: Words, own: set[str], fixed: bool) -> Grade:
+def _unnumbered(label: Words) -> Words:
+    return tuple(word for word in label if not word.isdigit()) or label
+
+
+@lru_cache(maxsize=4096)
+def _grade(said: Words, label: Words, own: frozenset[str], fixed: bool) -> Grade:
     words = lexicon()
-    label = tuple(word for word in label if not word.isdigit()) or label
     if said == label:
         return Grade.LABEL
     core, label_core = words.without_portion(said), words.without_portion(label)

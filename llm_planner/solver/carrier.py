@@ -1,6 +1,7 @@
 """Achieves goals with a carrier, one object at a time. Its skills choose where to stand, so this chooses the order."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
@@ -43,11 +44,11 @@ def _in_order(world: World, robot: Robot, goals: Sequence[Goal]) -> list[Goal]:
     moves = [goal for goal in goals if isinstance(goal, On | Near | AtPoint)]
     moves.sort(key=lambda goal: world.thing(goal.object).at != robot.name)
     bases = {goal: goal.target if isinstance(goal, On) else getattr(goal, "anchor", "") for goal in moves}
+    placing: dict[str, list[Goal]] = defaultdict(list)
+    for goal in moves:
+        placing[goal.object].append(goal)
     try:
-        order = TopologicalSorter(
-            {goal: [g for g in moves if g.object == bases[goal]] for goal in moves}
-        ).static_order()
-        ordered: list[Goal] = list(order)
+        ordered = list(TopologicalSorter[Goal]({goal: placing[bases[goal]] for goal in moves}).static_order())
     except CycleError as error:
         raise Infeasible("each of those things would have to be put in place before the other") from error
     return ordered + sorted((goal for goal in goals if goal not in bases), key=lambda goal: isinstance(goal, RobotAt))
@@ -139,8 +140,7 @@ class _Errand:
         return [*self._nearest_first(surfaces_in(self.world, target))[: MAX_TRIED - 1], target]
 
     def _places_nearby(self) -> list[str]:
-        furniture = [thing for thing in self.world.objects.values() if is_surface(thing)]
-        return [*self._nearest_first(furniture)[: MAX_TRIED - 1], FLOOR]
+        return [*self._nearest_first(self.world.those(is_surface))[: MAX_TRIED - 1], FLOOR]
 
     def _nearest_first(self, things: list[Thing]) -> list[str]:
         robot = self.world.robots[self.robot]

@@ -14,7 +14,7 @@ from sayso_core.primitives.arm import MoveArm
 from sayso_core.primitives.base import Primitive
 from sayso_core.primitives.carrier import Drive, Lift, Look
 from sayso_core.skill import Resolution
-from sayso_core.world import Arm, Robot, Thing, World
+from sayso_core.world import Arm, Robot, Thing, World, is_person
 from sayso_kinematics.carrier import ARM, BasePose, carrier, stowed_pose
 from sayso_kinematics.planar import Vec3
 from sayso_kinematics.yam import hand
@@ -45,14 +45,13 @@ class Course:
     @property
     def station(self) -> Station:
         """The arm where it now is. People's bodies are obstacles to it: see `workplace`."""
-        people = tuple(thing for thing in self.world.objects.values() if thing.is_person)
-        bodies = tuple(replace(person, name=f"{person.name}'s body") for person in people)
+        bodies = tuple(replace(person, name=f"{person.name}'s body") for person in self.world.those(is_person))
         return Station(self.name, ARM, self.pose.arm_mount(self.robot.joints["lift"]), fences=bodies)
 
     @property
     def workplace(self) -> World:
         """The world as the arm works in it, where a person's name stands for their outstretched hands."""
-        return self.world.with_thing(*(hands_of(thing) for thing in self.world.objects.values() if thing.is_person))
+        return self.world.with_thing(*map(hands_of, self.world.those(is_person)))
 
     @property
     def held(self) -> Thing | None:
@@ -73,7 +72,7 @@ class Course:
     def work(self, resolution: Resolution) -> None:
         """Add what the arm does, as resolved in `workplace`."""
         self.moves += resolution.moves
-        self.world = resolution.after.with_thing(*(thing for thing in self.world.objects.values() if thing.is_person))
+        self.world = resolution.after.with_thing(*self.world.those(is_person))
 
     def stow(self) -> None:
         if self.stowed:
@@ -100,7 +99,7 @@ class Course:
 
     def drive(self, floor: Floor, pose: BasePose, place: str) -> None:
         self.stow()
-        self.moves.append(Drive(*pose, place, tuple(number for box in floor.boxes for number in box)))
+        self.moves.append(Drive(*pose, place, floor.map.numbers))
         self._become(replace(self.robot, position=(pose.x, pose.y, 0.0), yaw=pose.yaw, at=place, joints=_travelling()))
 
     def look(self, point: Vec3, place: str = "") -> None:

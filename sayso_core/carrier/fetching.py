@@ -105,7 +105,7 @@ def working_height(world: World, point: Vec3, load: Thing | None) -> float:
     """The lift's height for work at a point: where the reach is longest, and the links pass over what is near."""
     near = [
         thing.top
-        for thing in world.objects.values()
+        for thing in world.around(point, NEIGHBOURHOOD_M)
         if planar.distance(thing.position, point) < NEIGHBOURHOOD_M
         and thing.at not in world.robots
         and (not thing.fixed or (thing.is_container and thing.covers(point)))

@@ -1,7 +1,9 @@
 """The floor as a carrier sees it: what it must drive round, and where it can stand. World frame, metres."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 import shapely
@@ -13,7 +15,7 @@ from sayso_core.errors import Infeasible
 from sayso_core.machinery import is_keep_out, is_solid
 from sayso_core.names import spoken
 from sayso_core.placing import hands_of, open_edges, surface_of
-from sayso_core.world import Robot, Room, Thing, World
+from sayso_core.world import Robot, Room, Thing, World, is_fixed
 from sayso_kinematics import planar
 from sayso_kinematics.carrier import BasePose, carrier, facing
 from sayso_kinematics.driving import Box, free_space, way_out
@@ -34,15 +36,29 @@ DETOUR_WEIGHT = 0.05
 """How many metres of stretching the arm one metre of driving is worth."""
 
 
+class FloorMap:
+    """What stands on the floor, as boxes, and the space between them."""
+
+    def __init__(self, boxes: Iterable[Box]) -> None:
+        self.boxes = tuple(boxes)
+        self.numbers = tuple(chain.from_iterable(self.boxes))
+        self.space = free_space(self.boxes)
+
+
+_last_mapped: deque[tuple[object, FloorMap]] = deque(maxlen=2)
+
+
 class Floor:
     """The part of the floor that a robot can get to from where it is. Without a robot, all of it."""
 
     def __init__(self, world: World, robot: Robot | None = None, avoid: Sequence[str] = ()) -> None:
         self.world, self.robot = world, robot
-        self.boxes = tuple(_boxes(world, robot, avoid))
-        self.space = free_space(self.boxes)
-        self.region: Polygon | shapely.MultiPolygon = shapely.MultiPolygon(self.space.parts)
-        if robot:
+        self.map = _map_of(world, robot, avoid)
+        self.space = self.map.space
+        self.region: Polygon | shapely.MultiPolygon
+        if robot is None:
+            self.region = shapely.MultiPolygon(self.space.parts)
+        else:
             start = way_out(self.space, robot.position)
             if robot.position[2] > FLUSH_M or start is None:
                 raise Infeasible(f"{spoken(robot.name)} isn't standing on free floor")
@@ -55,7 +71,7 @@ class Floor:
         """The part that no wall, or anything else too tall for the arm, cuts off from a point."""
         region: BaseGeometry = self.region
         spot = (point[0], point[1])
-        for thing in self.world.objects.values():
+        for thing in self.world.around(spot, 3 * BESIDE_M):
             screens = thing.fixed and is_solid(thing) and thing.bottom < carrier().lift.highest < thing.top
             if screens and thing.covers(spot, -2 * BESIDE_M) and not thing.covers(spot, -FLUSH_M):
                 far = scale(thing.footprint, SHADOW_SCALE, SHADOW_SCALE, origin=spot)
@@ -113,17 +129,39 @@ def nearest_in(region: BaseGeometry, point: Sequence[float]) -> Vec2:
     return x, y
 
 
-def _boxes(world: World, robot: Robot | None, avoid: Sequence[str]) -> Iterator[Box]:
+def _map_of(world: World, robot: Robot | None, avoid: Sequence[str]) -> FloorMap:
+    """The last maps are kept, since most steps change nothing that stands on the floor."""
     shunned = {world.find(name).name for name in avoid}
-    for thing in world.objects.values():
-        on_the_floor = thing.fixed or (thing.at not in world.robots and thing.bottom < carrier().lift.lowest)
-        in_the_way = thing.bottom < carrier().body.height and (thing.top > FLUSH_M or not thing.fixed)
-        forbidden = is_keep_out(thing) or (thing.shape == "zone" and thing.name in shunned)
-        if forbidden or (on_the_floor and in_the_way and is_solid(thing)):
-            for part in (thing, hands_of(thing)) if thing.is_person else (thing,):
-                yield _box(
-                    part.position, part.size, 0.0 if part.is_round and part.size[0] == part.size[1] else part.yaw
-                )
+    blocking = world.index.where(_blocks_the_floor)
+    for name in world.robots:
+        blocking = blocking & ~(world.on(name) & ~world.index.where(is_fixed))
+    zones = [thing for thing in world.those(_is_zone) if thing.name in shunned and not is_keep_out(thing)]
+    things, others = world.index.pick(blocking) + zones, list(_rooms_and_robots(world, robot, shunned))
+    for mapped, found in _last_mapped.copy():
+        if mapped == (things, others):
+            return found
+    found = FloorMap(chain(*map(_boxes_of, things), others))
+    _last_mapped.append(((things, others), found))
+    return found
+
+
+def _blocks_the_floor(thing: Thing) -> bool:
+    """Unless a robot holds it."""
+    on_the_floor = thing.fixed or thing.bottom < carrier().lift.lowest
+    in_the_way = thing.bottom < carrier().body.height and (thing.top > FLUSH_M or not thing.fixed)
+    return is_keep_out(thing) or (on_the_floor and in_the_way and is_solid(thing))
+
+
+def _is_zone(thing: Thing) -> bool:
+    return thing.shape == "zone"
+
+
+def _boxes_of(thing: Thing) -> Iterator[Box]:
+    for part in (thing, hands_of(thing)) if thing.is_person else (thing,):
+        yield _box(part.position, part.size, 0.0 if part.is_round and part.size[0] == part.size[1] else part.yaw)
+
+
+def _rooms_and_robots(world: World, robot: Robot | None, shunned: set[str]) -> Iterator[Box]:
     for room in world.rooms.values():
         if room.name in shunned and not (robot and room.covers(robot.position)):
             yield _box(room.position, room.size, 0.0)

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from sayso_core.manipulation.station import Station
-from sayso_core.world import SHELL_M, Thing, World
+from sayso_core.world import SHELL_M, Thing, World, top_of
 from sayso_kinematics import planar
 from sayso_kinematics.planar import distance_to_segment
 from sayso_kinematics.yam import chain, hand
@@ -85,10 +85,16 @@ def lanes(path: Sequence[Sequence[float]], radius: float) -> Iterator[Outline]:
 
 def obstacles(world: World, station: Station, point: Sequence[float], radius: float, ignore: str = "") -> list[Thing]:
     """The solid things that may come within `radius` of a point, except `ignore`, what is in it and what is held."""
+    return _solid(world, station, world.around(point, radius), point, radius, ignore)
+
+
+def _solid(
+    world: World, station: Station, things: Iterable[Thing], point: Sequence[float], radius: float, ignore: str
+) -> list[Thing]:
     x, y, ceiling = point[0], point[1], station.base.z + _OVERHEAD_M
     return [
         thing
-        for thing in (*world.objects.values(), *station.fences)
+        for thing in (*things, *station.fences)
         if math.hypot(thing.position[0] - x, thing.position[1] - y) < radius + math.hypot(*thing.size[:2]) / 2
         and thing.shape != "zone"
         and thing.bottom < ceiling
@@ -123,9 +129,11 @@ def hand_hits(station: Station, pose: Pose, gap: float, closing_to: float, thing
 
 def tall_things(world: World, station: Station, ignore: str = "") -> list[Thing]:
     """The things within the arm's length that stand high enough to meet its links."""
-    lowest_link = station.base.z + TALL_M
-    tall = {name: thing for name, thing in world.objects.items() if thing.top > lowest_link}
-    return obstacles(World(world.robots, tall), station, station.base, 2 * chain.UPPER_ARM, ignore) if tall else []
+    tall, length = world.index.column(top_of) > station.base.z + TALL_M, 2 * chain.UPPER_ARM
+    if not tall.any():
+        return []
+    near = world.index.pick(tall & world.near(station.base, length))
+    return _solid(world, station, near, station.base, length, ignore)
 
 
 def links_hit(station: Station, pose: Pose, things: Sequence[Thing]) -> Thing | None:

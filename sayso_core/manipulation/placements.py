@@ -1,20 +1,22 @@
 """Chooses where a held object goes down, and which way the hand turns so that both fit."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+
+import numpy as np
 
 from sayso_core.errors import Infeasible
 from sayso_core.manipulation import clearance
 from sayso_core.manipulation.load import Load
 from sayso_core.manipulation.refusals import InTheWay
+from sayso_core.manipulation.sieve import Spots, apart, at_arms_length, covered, ring_array
 from sayso_core.manipulation.station import Station
 from sayso_core.names import spoken
 from sayso_core.world import FLOOR, SHELL_M, Position, Room, Thing, World
 from sayso_kinematics import planar
 from sayso_kinematics.planar import Vec2, Vec3
-from sayso_kinematics.yam import hand
+from sayso_kinematics.yam import chain, hand
 from sayso_kinematics.yam.chain import Pose
 from sayso_kinematics.yam.rig import rig
 
@@ -67,25 +69,6 @@ def is_flat(thing: Thing) -> bool:
     return thing.shape != "sphere" and not (thing.toppled and thing.shape != "box")
 
 
-def spots_round(centre: Vec2 | Vec3, radius: float) -> Iterator[Vec2]:
-    """Points within `radius` of a centre, nearest first, and closer together the nearer they are."""
-    for distance, x, y in _rings():
-        if distance > radius:
-            return
-        yield centre[0] + x, centre[1] + y
-
-
-@cache
-def _rings() -> list[Vec3]:
-    points, distance = [(0.0, 0.0, 0.0)], 0.0
-    while distance < 1.0:
-        step = min(max(0.006, distance / 6), 0.03)
-        distance += step
-        count = round(math.tau * distance / step)
-        points += [(distance, *planar.to_world((0, 0), math.tau * k / count, (distance, 0))) for k in range(count)]
-    return points
-
-
 class _Fitting:
     """Tries one load at spots, and remembers why they failed."""
 
@@ -102,7 +85,7 @@ class _Fitting:
         below = max(point[2], self.station.base.z) + 2 * SHELL_M
         name, height = self.world.surface_under(point, below, held)
         support = self.world.objects.get(name)
-        placement = next(self._fits([point[:2]], name, height), None)
+        placement = next(self._fits(np.array([point[:2]]), name, height), None)
         if placement is None and not self.blockers:
             raise self._out_of_reach(f"the point {where}", point, height)
         if placement is None:
@@ -120,20 +103,21 @@ class _Fitting:
             wanted = self._in_front()
         span = planar.distance(wanted, support.position) + clearance.outline(support).radius
         inset = min(self.shape.half_x, self.shape.half_y) + SHELL_M
-        spots = [spot for spot in [support.position[:2]] if offset is None and spot == wanted]
-        inside = (spot for spot in spots_round(wanted, span) if support.covers(spot, inset))
         if support.shape == "zone":
             name, height = self.world.surface_under(support.position, support.bottom + SHELL_M)
         else:
             name, height = support.name, support.surface
-        yield from self._fits(spots, name, height)
-        yield from self._fits(inside, name, height)
+        if offset is None and wanted == support.position[:2]:
+            yield from self._fits(np.array([wanted]), name, height)
+        spots = ring_array(wanted, span)
+        yield from self._fits(spots[covered(support, spots, inset)], name, height)
         if support.is_container and support.size[2] > _DEEP_M:
             yield from self._piled_in(support)
 
     def on_the_ground(self, room: Room | None) -> Iterator[Placement]:
-        spots = spots_round(self._in_front(), rig().workspace.x[1])
-        spots = (spot for spot in spots if room is None or room.covers(spot))
+        spots = ring_array(self._in_front(), rig().workspace.x[1])
+        if room:
+            spots = spots[(abs(spots - room.position) <= np.array(room.size) / 2).all(axis=1)]
         return self._fits(spots, room.name if room else self.world.ground_at(self._in_front()), 0.0)
 
     def refusal(self, place: Thing | Room | None) -> Infeasible:
@@ -163,10 +147,11 @@ class _Fitting:
 
     def _piled_in(self, container: Thing) -> Iterator[Placement]:
         """Further layers, on things that are no higher than the rim."""
-        inside = [thing for name, thing in self.world.objects.items() if container.name in self.world.supports(name)]
+        near = self.world.around(self.station.base, chain.SHOULDER_FORWARD + 2 * chain.UPPER_ARM + self.load.radius)
+        inside = [thing for thing in near if container.name in self.world.supports(thing.name)]
         for base in sorted(inside, key=lambda thing: thing.top):
             if is_flat(base) and base.top <= container.top + _PILE_ABOVE_RIM_M:
-                yield from self._fits([base.position[:2]], base.name, base.surface)
+                yield from self._fits(np.array([base.position[:2]]), base.name, base.surface)
 
     def _in_front(self) -> Vec2:
         return self.station.arm(self.world).position[:2]
@@ -174,7 +159,7 @@ class _Fitting:
     def _out_of_reach(self, what: str, spot: Vec2 | Vec3, height: float) -> Infeasible:
         return self.station.out_of_reach(what, (spot[0], spot[1], height + self.load.hang), self._headroom)
 
-    def _fits(self, spots: Iterable[Vec2], support: str, height: float) -> Iterator[Placement]:
+    def _fits(self, spots: Spots, support: str, height: float) -> Iterator[Placement]:
         """For each spot where it can be done, the best way to put the load down there on a surface."""
         station, load, base = self.station, self.load, self.world.objects.get(support)
         width = station.arm(self.world).gripper * hand.STROKE
@@ -182,11 +167,12 @@ class _Fitting:
         square = base.yaw if base and not base.is_round else station.base.yaw
         squarely = max(map(abs, load.offset[:2])) < _TOUCHING_M
         core = min(self.shape.half_x, self.shape.half_y) + SPACING_M
-        taken: dict[Vec2, float] = {}  # Round what was hit, the circle in which no turn of the hand would help.
-        for spot in spots:
-            if squarely and not station.works_over((*spot, height + load.hang), self._headroom):
-                continue
-            if any(math.dist(spot, centre) < radius for centre, radius in taken.items()):
+        slack = math.hypot(*load.offset[:2]) + _TOUCHING_M
+        spots = spots[at_arms_length(station, spots, height + load.hang, self._headroom, slack)]
+        hopeful, struck = np.ones(len(spots), bool), set[str]()
+        for row, (x, y) in enumerate(spots.tolist()):
+            spot = x, y
+            if not hopeful[row] or (squarely and not station.works_over((*spot, height + load.hang), self._headroom)):
                 continue
             poses = [pose for turn in _TURNS if (pose := self._hand_for(spot, height, square + turn))]
             if not poses:
@@ -203,8 +189,9 @@ class _Fitting:
                     yield Placement(replace(load.carried_to(station, pose), at=support), pose)
                     break
                 self.blockers.append(hit.name)
-                if not hit.is_container:
-                    taken[hit.position[:2]] = core + min(hit.size[:2]) / 2
+                if not hit.is_container and hit.name not in struck:  # This near to it, no turn of the hand would help.
+                    struck.add(hit.name)
+                    hopeful &= apart(spots, hit.position) >= core + min(hit.size[:2]) / 2
 
     def _hand_for(self, spot: Vec2, height: float, thing_yaw: float) -> Pose | None:
         station, load = self.station, self.load

@@ -3,11 +3,11 @@ import random
 import pytest
 
 from llm_planner.task import plan_for
-from sayso_core.crowd import Crowd
 from sayso_core.errors import BadInput
 from sayso_core.goals import Constraints, On, RobotAt
 from sayso_core.kinds import kind_of
 from sayso_core.scene import build_scene
+from sayso_core.world import World
 
 FURNITURE = ["table", "shelf", "counter", "bench", "wardrobe", "sofa", "trash can"]
 LOOSE = ["mug", "bottle of water", "banana", "plate", "bowl", "serving tray", "hammer", "gizmo"]
@@ -85,8 +85,8 @@ def test_a_kind_is_known_by_its_head_noun():
     ids=["floor", "walls", "surface"],
 )
 def test_laying_out_four_times_as_much_tries_about_four_times_as_many_spots(entry, monkeypatch):
-    tried, around = [], Crowd.around
-    monkeypatch.setattr(Crowd, "around", lambda *args: tried.append(around(*args)) or tried[-1])
+    tried, near = [], World.near
+    monkeypatch.setattr(World, "near", lambda *args: tried.append(near(*args)) or tried[-1])
 
     def work(count):
         tried.clear()

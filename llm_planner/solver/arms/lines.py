@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from llm_planner.solver.arms.room import Spots, distances, reached, ring_array, standing
+from llm_planner.solver.arms.room import distances, reached, standing
 from llm_planner.solver.arms.spots import ROOMY_M
 from sayso_core.errors import Infeasible
 from sayso_core.goals import LINE_HEADINGS, LINE_TOLERANCE_M, InLine
 from sayso_core.manipulation.grasps import grip_height
+from sayso_core.manipulation.sieve import Spots, ring_array
 from sayso_core.manipulation.station import Station
 from sayso_core.regions import region_point, viewpoint_yaw
 from sayso_core.world import Thing, World

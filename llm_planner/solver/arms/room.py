@@ -1,30 +1,16 @@
 """Sifts many spots on the table at once, by reach and by their distance from things. World frame, metres."""
 
 from collections.abc import Collection, Sequence
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sayso_core.manipulation import clearance
-from sayso_core.manipulation.placements import spots_round
+from sayso_core.manipulation.sieve import Spots, in_frame
 from sayso_core.manipulation.station import Station, working_span
 from sayso_core.world import SHELL_M, Thing, World
 from sayso_kinematics.planar import Vec2, Vec3
 from sayso_kinematics.yam.rig import rig
-
-Spots = NDArray[np.float64]
-"""One row of x and y for each."""
-
-
-def ring_array(centre: Vec2 | Vec3, radius: float) -> Spots:
-    """Spots round a centre, nearest first."""
-    return np.asarray(_offsets(radius) + centre[:2])
-
-
-@cache
-def _offsets(radius: float) -> Spots:
-    return np.array(list(spots_round((0.0, 0.0), radius)))
 
 
 def headroom() -> float:
@@ -38,7 +24,7 @@ def within_reach(station: Station, spot: Vec2 | Vec3, height: float) -> bool:
 
 def reached(station: Station, spots: Spots, height: float) -> NDArray[np.bool_]:
     """`within_reach` for each spot."""
-    x, y = _in_frame(spots[:, 0] - station.base.x, spots[:, 1] - station.base.y, np.array(station.base.yaw))
+    x, y = in_frame(spots[:, 0] - station.base.x, spots[:, 1] - station.base.y, station.base.yaw)
     limits = (*station.box[:2], working_span(height - station.base.z, headroom()))
     within = [
         (low <= value) & (value <= high) for value, (low, high) in zip((x, y, np.hypot(x, y)), limits, strict=True)
@@ -55,7 +41,7 @@ def standing(world: World, station: Station, ignore: Collection[str]) -> list[Th
 def distances(spots: Spots, things: Sequence[Thing]) -> NDArray[np.float64]:
     """For each spot (row), how far it is from each thing's outline (column): negative inside it."""
     x, y, yaw, half_x, half_y, circular = np.array([clearance.outline(thing) for thing in things]).reshape(-1, 6).T
-    along, across = _in_frame(spots[:, :1] - x, spots[:, 1:] - y, yaw)
+    along, across = in_frame(spots[:, :1] - x, spots[:, 1:] - y, yaw)
     beyond_x, beyond_y = np.abs(along) - half_x, np.abs(across) - half_y
     outside = np.sqrt(np.maximum(beyond_x, 0) ** 2 + np.maximum(beyond_y, 0) ** 2)
     from_rectangle = outside + np.minimum(np.maximum(beyond_x, beyond_y), 0)
@@ -67,8 +53,3 @@ def away_from(spots: Spots, points: Sequence[Vec3], distance: float) -> Spots:
     x, y, _ = np.array(points).T
     far: Spots = spots[((spots[:, :1] - x) ** 2 + (spots[:, 1:] - y) ** 2 > distance**2).all(axis=1)]
     return far
-
-
-def _in_frame(x: Spots, y: Spots, yaw: Spots) -> tuple[Spots, Spots]:
-    cos, sin = np.cos(yaw), np.sin(yaw)
-    return cos * x + sin * y, cos * y - sin * x

@@ -11,22 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from llm_planner.solver.arms.room import (
-    Spots,
-    away_from,
-    distances,
-    headroom,
-    reached,
-    ring_array,
-    standing,
-    within_reach,
-)
+from llm_planner.solver.arms.room import away_from, distances, headroom, reached, standing, within_reach
 from sayso_core.errors import Infeasible
 from sayso_core.goals import AT_POINT_M, DIRECTIONS, AtPoint, InRegion, Near, On
 from sayso_core.manipulation import clearance
 from sayso_core.manipulation.grasps import grip_height
-from sayso_core.manipulation.placements import SPACING_M, is_flat, spots_round
+from sayso_core.manipulation.placements import SPACING_M, is_flat
 from sayso_core.manipulation.refusals import InTheWay
+from sayso_core.manipulation.sieve import Spots, ring_array, spots_round
 from sayso_core.manipulation.station import Station
 from sayso_core.names import spoken
 from sayso_core.regions import REGION_RADIUS_M, region_point, within_region
