@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Protocol, Self
 
 import numpy as np
@@ -21,8 +21,13 @@ RIVAL_ODDS = 0.03  # against the chosen word: anything less likely is no alterna
 # from there with confidence, often by copying its prompt.
 NO_SPEECH = 0.3
 GUESSWORK = 0.3
+# A beam search makes fewer errors, but takes twice as long and gives no word's probability. So it is a second opinion.
+SEARCH_BELOW = 0.6
+BEAMS = 4
 
 Logits = NDArray[np.float32]
+Search = Callable[[], Sequence[str]]
+"""Runs a beam search over the same sound, and gives its texts, the likeliest first."""
 
 
 @dataclass(frozen=True)
@@ -34,10 +39,20 @@ class Decoded:
     alternatives: tuple[str, ...] = ()
     disputed: bool = False
     """A wider search and the first hearing chose different words."""
+    search: Search | None = field(default=None, compare=False)
 
     @property
     def least_probability(self) -> float:
         return min((probability for _, probability in self.pieces), default=0.0)
+
+    def reconsidered(self) -> Self:
+        """With a second opinion, if a word is doubtful."""
+        if not (self.search and self.pieces) or self.least_probability >= SEARCH_BELOW or repeats_itself(self.text):
+            return self
+        best, *others = (text.strip() for text in self.search())
+        if words_of(best) == words_of(self.text):
+            return replace(self, alternatives=(*others, *self.alternatives))
+        return replace(self, text=best, alternatives=(self.text, *others, *self.alternatives), disputed=True)
 
     @classmethod
     def of(

@@ -9,18 +9,14 @@ from faster_whisper.tokenizer import Tokenizer
 
 from sayso_core.errors import BadInput, unknown
 from sayso_voice.audio import Audio, join, seconds, silence
-from sayso_voice.decoding import FULL_WINDOW_S, MAX_PROMPT_TOKENS, Decoded, max_tokens, repeats_itself
+from sayso_voice.decoding import BEAMS, FULL_WINDOW_S, MAX_PROMPT_TOKENS, Decoded, max_tokens, repeats_itself
 from sayso_voice.models import converted
 from sayso_voice.settings import VoiceSettings
-from sayso_voice.words import words_of
 
 # The encoder's cost grows with its window, and a short one is as accurate. But a window that is cut close to the
 # speech makes the decoder loop, or drop the end.
 WINDOW_STEP_S = 10.0
 WINDOW_MARGIN_S = 2.0
-# A beam search makes fewer errors, but takes twice as long and gives no word's probability. So it is a second opinion.
-SEARCH_BELOW = 0.6
-BEAMS = 4
 
 
 class FastWhisper:
@@ -52,11 +48,9 @@ class FastWhisper:
         )
         tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
         logits = [np.array(step).ravel() for step in result.logits[0]]
-        first = Decoded.of(tokens, logits, result.no_speech_prob, tokenizer.decode)
-        if not first.pieces or first.least_probability >= SEARCH_BELOW or repeats_itself(first.text):
-            return first
-        (result,) = model.generate(encoded, [start], beam_size=BEAMS, num_hypotheses=BEAMS, max_length=max_length)
-        best, *others = (tokenizer.decode(each).strip() for each in result.sequences_ids)
-        if words_of(best) == words_of(first.text):
-            return replace(first, alternatives=(*others, *first.alternatives))
-        return Decoded(best, first.pieces, (first.text, *others, *first.alternatives), disputed=True)
+
+        def search() -> list[str]:
+            (found,) = model.generate(encoded, [start], beam_size=BEAMS, num_hypotheses=BEAMS, max_length=max_length)
+            return list(map(tokenizer.decode, found.sequences_ids))
+
+        return replace(Decoded.of(tokens, logits, result.no_speech_prob, tokenizer.decode), search=search)

@@ -50,19 +50,23 @@ class Recognizer:
         return Transcript(text, sure, _distinct_alternatives(parts[0]) if len(parts) == 1 else ())
 
     def _decode(self, audio: Audio, prompt: str) -> Decoded:
-        """Whisper may fall silent at speech that is nothing like its prompt."""
+        """A call to stop waits for no second opinion, and none can overrule it."""
         decoded = self._backend.decode(audio, prompt)
-        return decoded if decoded.pieces or seconds(audio) <= LONE_WORD_S else self._backend.decode(audio, "")
+        if not decoded.pieces and seconds(audio) > LONE_WORD_S:
+            decoded = self._backend.decode(audio, "")  # Whisper may fall silent at speech that is unlike its prompt.
+        return decoded if self._calls_for_stop(decoded.text) else decoded.reconsidered()
+
+    def _calls_for_stop(self, text: str) -> bool:
+        return calls_for_stop(text, self._settings.hearing, self._settings.wake_word)
 
     def _as_a_shout(self, audio: Audio, text: str) -> str:
         """A word or two, heard again with the calls to stop in mind: a lone "Freeze!" is often taken for "Please"."""
-        hearing, wake_word = self._settings.hearing, self._settings.wake_word
-        understood = calls_for_stop(text, hearing, wake_word) or after_wake_word(text, wake_word) is not None
+        understood = self._calls_for_stop(text) or after_wake_word(text, self._settings.wake_word) is not None
         if understood or self._settings.language != "en" or not 0 < len(words_of(text)) <= 2:
             return ""
         again = self._backend.decode(audio, SHOUTS)
         clear = again.least_probability >= SHOUT_PROBABILITY
-        return again.text if clear and calls_for_stop(again.text, hearing, wake_word) else ""
+        return again.text if clear and self._calls_for_stop(again.text) else ""
 
     def _is_sure(self, part: Decoded) -> bool:
         """A part with no words may be a lost part of the sentence."""

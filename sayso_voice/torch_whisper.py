@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import torch
 import whisper
@@ -9,7 +10,7 @@ from safetensors.torch import load_file
 
 from sayso_core.errors import BadInput, unknown
 from sayso_voice.audio import Audio
-from sayso_voice.decoding import MAX_PROMPT_TOKENS, Decoded, max_tokens
+from sayso_voice.decoding import BEAMS, MAX_PROMPT_TOKENS, Decoded, max_tokens
 from sayso_voice.models import checkpoint
 from sayso_voice.settings import VoiceSettings
 
@@ -62,7 +63,9 @@ class TorchWhisper:
         with torch.no_grad():
             tokens = torch.tensor([start + result.tokens], device=model.device)
             logits = model.logits(tokens, result.audio_features[None])[0, len(start) - 1 :]
-        return Decoded.of(result.tokens, list(logits.float().cpu().numpy()), result.no_speech_prob, tokenizer.decode)
+        first = Decoded.of(result.tokens, list(logits.float().cpu().numpy()), result.no_speech_prob, tokenizer.decode)
+        wider = replace(options, beam_size=BEAMS)
+        return replace(first, search=lambda: [whisper.decode(model, result.audio_features, wider).text])
 
     def transcribe_as_stock(self, audio: Audio) -> str:
         """The package's usual call with its defaults, which the benchmarks compare with."""

@@ -168,10 +168,24 @@ def test_likely_rivals_of_a_word_are_alternatives_but_other_spellings_of_it_are_
 
 
 def test_a_disputed_hearing_is_unsure_and_no_alternative_is_half_a_sentence():
-    others = ("Fetch all but the pear!", "Fetch all but the bear.", "fetch all but the bear", "Fetch all.")
-    backend = SimpleNamespace(decode=lambda *_: Decoded("Fetch all but the pear.", (("Fetch", 0.5),), others, True))
-    heard = Recognizer(voice_settings(), backend).speech(silence(3))
-    assert (heard.sure, list(map(words_of, heard.alternatives))) == (False, [words_of(others[1])])
+    found = ("Fetch all but the pear.", "Fetch all but the pear!", "fetch all but the bear", "Fetch all.")
+    first = Decoded("Fetch all but the bear.", (("Fetch", 0.5),), search=lambda: found)
+    heard = Recognizer(voice_settings(), SimpleNamespace(decode=lambda *_: first)).speech(silence(3))
+    assert (heard.text, heard.sure) == (found[0], False)
+    assert list(map(words_of, heard.alternatives)) == [words_of(first.text)]
+
+
+@pytest.mark.parametrize(
+    ("first", "probability", "searched", "heard"),
+    [
+        ("Halt!", 0.3, "Salt!", "Halt!"),
+        ("Salt!", 0.3, "Halt!", "Halt!"),
+        ("Fetch the pear.", 0.9, "Fetch the bear.", "Fetch the pear."),
+    ],
+)
+def test_a_search_overrules_neither_a_call_to_stop_nor_a_clear_hearing(first, probability, searched, heard):
+    backend = SimpleNamespace(decode=lambda *_: Decoded(first, ((first, probability),), search=lambda: [searched]))
+    assert Recognizer(voice_settings(), backend).speech(silence(3)).text == heard
 
 
 def test_an_interrupted_conversion_leaves_nothing_behind(tmp_path, monkeypatch):
