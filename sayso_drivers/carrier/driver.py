@@ -46,7 +46,7 @@ class CarrierDriver:
         }
         if holding:
             self.arm.holding = holding
-            self.arm.servo.set_gripper(0.0)
+            self.arm.servo.fingers.move_to(0.0)
 
     @property
     def settled(self) -> bool:

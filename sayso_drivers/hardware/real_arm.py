@@ -35,7 +35,7 @@ class RealArm(ArmController):
     @property
     def laden(self) -> bool:
         """Whether something keeps the fingers apart. What `move_to` has closed them on has no name."""
-        return bool(self.holding) or self.servo.reading.gripper - self.servo.gripper_goal > rig().grasp.empty_reading
+        return bool(self.holding) or self.servo.reading.gripper - self.servo.fingers.goal > rig().grasp.empty_reading
 
     def unfold(self) -> Ticks:
         """Bring a resting arm to its home. The rest pose is on the joints' limits, where no straight path can start."""

@@ -35,7 +35,7 @@ class ArmController:
 
     @property
     def settled(self) -> bool:
-        return not self.servo.moving and self.servo.gripper_settled
+        return not self.servo.moving and self.servo.fingers.settled
 
     def tick(self) -> None:
         self.servo.tick()
@@ -43,9 +43,11 @@ class ArmController:
             self.holding = ""
 
     def halt(self) -> None:
-        """Brake. The fingers finish what they were doing, so a load is neither dropped nor left half held."""
+        """Brake the arm and the fingers. A load stays held."""
         self.servo.brake()
         self.servo.trimming = True
+        if self.servo.fingers.halt():
+            self.holding = ""
 
     def state(self, base: Mount) -> Arm:
         """The arm as measured, in the world frame."""
@@ -98,7 +100,7 @@ class ArmController:
             self.holding = ""
         elif object_name:
             self.holding = object_name  # Named already, in case of a stop: an empty reading clears it.
-        self.servo.set_gripper(setting)
+        self.servo.fingers.move_to(setting)
         yield from self._await_gripper()
 
     def _move(self, move: MoveArm) -> Generator[float, None, None]:
@@ -110,12 +112,12 @@ class ArmController:
             _check_gripper(move.gripper)
             if self.holding:
                 raise Failed(f"the gripper is still holding {spoken(self.holding)}")
-            self.servo.set_gripper(move.gripper)
+            self.servo.fingers.move_to(move.gripper)
         yield from self.travel(track, rig().servo.crash_shortfall)
         yield from self._await_gripper()
 
     def _grasp(self, grasp: Grasp) -> Generator[float, None, None]:
-        opening = self.servo.gripper_goal
+        opening = self.servo.fingers.goal
         yield from _part(self.feel_down_to(grasp.height), 0.0, 0.4)
         if self.servo.measured.z > grasp.height + _EARLY_CONTACT:
             yield from self.rise_to(grasp.rise_to)
@@ -130,8 +132,7 @@ class ArmController:
         yield from self.rise_to(grasp.rise_to)
 
     def _release(self, release: Release) -> Generator[float, None, None]:
-        load, figures = self.holding, rig().grasp
-        lowest = release.height - figures.overtravel
+        load, lowest = self.holding, release.height - rig().grasp.overtravel
         touched = yield from _part(self.feel_down_to(lowest), 0.0, 0.4)
         if load and not self.holding:
             yield from self.rise_to(release.rise_to)
@@ -139,8 +140,7 @@ class ArmController:
         if not touched or self.servo.measured.z > release.height + _EARLY_CONTACT:
             yield from self.rise_to(release.rise_to)
             raise Failed("something blocked the way down" if touched else "I felt no surface there", retry=True)
-        opening = self.servo.reading.gripper + 2 * figures.release_gap / hand.STROKE
-        yield from _part(self.grip(min(opening, 1.0)), 0.4, 0.6)
+        yield from _part(self.grip(self.servo.fingers.just_clear), 0.4, 0.6)
         yield from self.rise_to(release.rise_to)
 
     def feel_down_to(self, height: float) -> Generator[float, None, bool]:
@@ -170,7 +170,7 @@ class ArmController:
 
     def _await_gripper(self) -> Generator[float, None, None]:
         for _ in range(math.ceil(_GRIPPER_TIMEOUT / self._period)):
-            if self.servo.gripper_settled:
+            if self.servo.fingers.settled:
                 return
             yield 1.0
         raise Failed("the gripper's reading didn't settle")

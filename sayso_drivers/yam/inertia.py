@@ -1,6 +1,7 @@
-"""The torques that accelerate the arm, from a model of three point masses in its vertical plane.
+"""The torques that accelerate the arm, from a model of its rotors and four point masses in its vertical plane.
 
 The motors are soft springs: without these, the hand trails by a centimetre at every start and swings at every stop.
+Points in the arm's plane are complex numbers: out + up * 1j.
 """
 
 import cmath
@@ -9,26 +10,35 @@ from collections.abc import Sequence
 
 from sayso_kinematics.yam import chain
 
-_ELBOW_KG, _WRIST_KG, _HAND_KG = 1.0, 0.5, 1.55
-_WRIST_TO_HAND_M = 0.09
+_MASSES_KG = (1.0, 0.5, 0.46, 1.09)  # at the elbow, at joint 4, midway to joint 5, and in the hand
+_HAND_LEVER_M = 0.063  # from joint 5 to the hand's centre of mass
 _SHOULDER = complex(chain.SHOULDER_FORWARD, chain.SHOULDER_HEIGHT)
 
 
-def inertial_torques(joints: Sequence[float], accelerations: Sequence[float]) -> tuple[float, ...]:
-    """N m for each joint, from rad/s^2. Points in the arm's plane are complex numbers: out + up * 1j."""
+def inertial_torques(
+    before: Sequence[float], now: Sequence[float], after: Sequence[float], period: float
+) -> list[float]:
+    """N m for each joint, from the joints' angles at three moments that are `period` seconds apart."""
+    accelerations = [(a - 2 * b + c) / period**2 for a, b, c in zip(before, now, after, strict=True)]
+    turn_speed, points = (after[0] - before[0]) / (2 * period), _points(now)
+    in_plane, sideways = [], []
+    for mass, earlier, point, later in zip(_MASSES_KG, _points(before), points, _points(after), strict=True):
+        centripetal, coriolis = point.real * turn_speed**2, (later - earlier).real / period * turn_speed
+        in_plane.append(mass * ((earlier - 2 * point + later) / period**2 - centripetal))
+        sideways.append(mass * (point.real * accelerations[0] + coriolis))
+
+    def moment(joint: int) -> float:
+        """Of the masses beyond the shoulder (0), elbow (1) or wrist (2). Positive raises what is further out."""
+        pivot, beyond = [_SHOULDER, *points][joint], zip(points[joint:], in_plane[joint:], strict=True)
+        return math.fsum(((point - pivot).conjugate() * force).imag for point, force in beyond)
+
+    about_the_base = math.fsum(point.real * force for point, force in zip(points, sideways, strict=True))
+    links = about_the_base, -moment(0), moment(1), moment(2), -_HAND_LEVER_M * sideways[-1], 0.0
+    terms = zip(links, chain.ROTOR_INERTIAS, accelerations, strict=True)
+    return [torque + inertia * acceleration for torque, inertia, acceleration in terms]
+
+
+def _points(joints: Sequence[float]) -> list[complex]:
     elbow, wrist = (complex(*point) for point in chain.elbow_and_wrist(joints))
-    hand = wrist + cmath.rect(_WRIST_TO_HAND_M, joints[3] + joints[2] - joints[1])
-    turn, shoulder, bend_elbow, bend_wrist = accelerations[:4]
-
-    # Each mass's acceleration, turned by a right angle so that a moment is a dot product with its lever.
-    at_elbow = shoulder * (elbow - _SHOULDER)
-    at_wrist = at_elbow + (shoulder - bend_elbow) * (wrist - elbow)
-    at_hand = at_wrist + (shoulder - bend_elbow - bend_wrist) * (hand - wrist)
-    forces = (elbow, _ELBOW_KG * at_elbow), (wrist, _WRIST_KG * at_wrist), (hand, _HAND_KG * at_hand)
-
-    def moment(about: complex) -> float:
-        return math.fsum([((point - about).conjugate() * force).real for point, force in forces])
-
-    about_the_base = _ELBOW_KG * elbow.real**2 + _WRIST_KG * wrist.real**2 + _HAND_KG * hand.real**2
-    beyond_the_wrist = ((hand - wrist).conjugate() * _HAND_KG * at_hand).real
-    return about_the_base * turn, moment(_SHOULDER), -moment(elbow), -beyond_the_wrist, 0.0, 0.0
+    along_the_hand = cmath.rect(1.0, joints[3] + joints[2] - joints[1])
+    return [elbow, wrist, *(wrist + along_the_hand * way for way in (chain.WRIST / 2, chain.WRIST + _HAND_LEVER_M))]

@@ -29,6 +29,7 @@ JOINT_LIMITS = (
     (-1.5708, 1.5708),
     (-2.0944, 2.0944),
 )
+ROTOR_INERTIAS = (0.032,) * 3 + (0.0018,) * 3  # kg m^2, as each joint feels its motor's
 
 INNER_RADIUS = 0.11  # nearer than this, the hand meets the arm's own base
 JOINT_MARGIN = 0.03  # kept from each limit, so that sag can still be trimmed away

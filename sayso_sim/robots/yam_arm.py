@@ -14,7 +14,6 @@ from sayso_kinematics.yam.rig import rig
 _DARK, _LIGHT, _RUBBER = (0.16, 0.16, 0.18, 1.0), (0.88, 0.88, 0.9, 1.0), (0.05, 0.05, 0.05, 1.0)
 _BASE_HEIGHT = 0.068
 _AXES = ((0, 0, 1), (0, 1, 0), (0, -1, 0), (0, -1, 0), (0, 0, -1), (0, 0, -1))
-_ARMATURES = (0.032,) * 3 + (0.0018,) * 3  # kg m^2
 _TORQUE_LIMITS = (28.0,) * 3 + (10.0,) * 3  # N m
 _FINGER_STIFFNESS, _FINGER_DAMPING, _FINGER_ARMATURE = 6000.0, 120.0, 0.3  # N/m, N s/m, kg
 _STIFF = (0.005, 1.0)
@@ -71,9 +70,8 @@ def _add_motor(spec: mujoco.MjSpec, body: mujoco.MjsBody, arm: str, number: int)
     name, gains = f"{arm}/joint{number + 1}", rig().servo
     to_spec_units = math.degrees if spec.compiler.degree else float
     limits = [to_spec_units(limit) for limit in chain.JOINT_LIMITS[number]]
-    body.add_joint(
-        name=name, axis=_AXES[number], range=limits, armature=_ARMATURES[number], damping=gains.damping[number]
-    )
+    rotor = chain.ROTOR_INERTIAS[number]
+    body.add_joint(name=name, axis=_AXES[number], range=limits, armature=rotor, damping=gains.damping[number])
     _add_spring(spec, name, gains.stiffness[number], _TORQUE_LIMITS[number])
 
 

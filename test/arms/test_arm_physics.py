@@ -149,6 +149,53 @@ def test_a_halt_brakes_within_a_few_centimetres_and_keeps_the_load(table, achiev
     assert hand(simulation, "left").holding == "apple"
 
 
+@pytest.mark.parametrize("ticks", range(1, 24))
+def test_a_halt_while_the_fingers_close_leaves_the_cube_held_or_free_and_the_job_can_go_on(table, achieve, ticks):
+    rig = Rig(table(cube=[0.3, 0.325], plate=[0.3, 0.1]))
+    simulation, host = rig.simulation, rig.simulation.hosts["arms"]
+    finish(simulation, MoveArm("left", ((0.3, 0.0, 0.1), (0.3, 0.0, 0.02)), (0.0, 0.0)))
+    job = host.start(Grip("left", 0.0, "cube"))
+    for _ in range(ticks):
+        simulation.step()
+    halted_at = hand(simulation, "left").gripper
+    host.cancel(job, "stopped")
+    finish(simulation)
+    held = simulation.world().objects["cube"].at == "arms"
+    assert host.driver.arms["left"].holding == ("cube" if held else "")
+    assert hand(simulation, "left").gripper > halted_at - 0.01
+    assert held or ticks < 20
+    asyncio.run(rig.run([Step("say_phrase", {"phrase": "Going on."})]))  # The rig looks again after a plan.
+    assert achieve(rig, [On("cube", "plate")]) == []
+
+
+@pytest.mark.parametrize("ticks", range(4))
+def test_a_halt_while_a_grip_is_tightened_keeps_the_load(table, achieve, ticks):
+    rig = Rig(table(cube=[0.3, 0.33]))
+    achieve(rig, [Held("cube")])
+    simulation, host = rig.simulation, rig.simulation.hosts["arms"]
+    finish(simulation, Grip("left", 0.3))
+    job = host.start(Grip("left", 0.0))
+    for _ in range(ticks):
+        simulation.step()
+    host.cancel(job, "stopped")
+    finish(simulation)
+    assert simulation.world().objects["cube"].at == "arms"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_hand_hardly_swings_once_it_has_braked(table, seed):
+    simulation, rng = simulate(table()), random.Random(seed)
+    host, servo = simulation.hosts["arms"], simulation.hosts["arms"].driver.arms["left"].servo
+    job = host.start(MoveArm("left", ((rng.uniform(0.2, 0.4), -0.25, rng.uniform(0.1, 0.25)),), (0.0,)))
+    while job.progress < 0.5:
+        simulation.step()
+    host.cancel(job, "stopped")
+    finish(simulation)
+    for _ in range(25):
+        simulation.step()
+        assert servo.shortfall < 0.003
+
+
 def test_an_empty_close_is_reported_with_the_hand_open_and_raised(table):
     simulation = simulate(table())
     [job] = finish(simulation, Grasp("left", "cube", 0.15, 0.19))

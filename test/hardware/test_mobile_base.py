@@ -110,7 +110,7 @@ def test_stowing_sets_a_carriers_load_on_the_floor(configure):
     body.arm.fault = ""
     arm = RealArm(body.arm, RealCarrier.period)
     arm.holding = "cube"
-    arm.servo.set_gripper(0.0)
+    arm.servo.fingers.move_to(0.0)
     host = rig.simulation.hosts["cart"] = Host(RealCarrier(scene.robots["cart"], body, lambda: 0.0, arm, None))
     host.jobs.append(job := Job(Stow(), host.driver.stow()))
     while not job.ended:
