@@ -9,7 +9,7 @@ from llm_planner.grounding.troubles import Absent
 from llm_planner.memory import Memory
 from llm_planner.request import Question, Refusal
 from llm_planner.wording import condition_words, goals_words, names_words
-from sayso_core.goals import Goal, Held, On, RobotAt
+from sayso_core.goals import Goal, Held, On, RobotAt, is_on_a_rim
 from sayso_core.names import listed, spoken
 from sayso_core.skill import skills_of
 from sayso_core.world import World
@@ -68,13 +68,17 @@ def report(world: World, jobs: Sequence[Job], *, moved: bool) -> str:
 
 def whereabouts(world: World, names: list[str]) -> str:
     things = sorted((world.objects[name] for name in names if name in world.objects), key=lambda thing: thing.at)
-    facts: list[Goal] = [Held(each.name) if each.at in world.robots else On(each.name, each.at) for each in things]
+    perched = [each for each in things if is_on_a_rim(world, each)]
+    facts: list[Goal] = [
+        Held(each.name) if each.at in world.robots else On(each.name, each.at) for each in things if each not in perched
+    ]
+    rims = [f"{names_words(world, [each.name], located=False)} is on the rim of {spoken(each.at)}" for each in perched]
     centres = [
         f"{spoken(name)} is round ({room.position[0]:.1f}, {room.position[1]:.1f})"
         for name in names
         if (room := world.rooms.get(name))
     ]
-    return goals_words(world, facts, as_order=False) or listed(centres)
+    return listed(filter(None, [goals_words(world, facts, as_order=False), *rims])) or listed(centres)
 
 
 def refusal_words(refusal: Refusal) -> str:

@@ -64,9 +64,7 @@ class On:
         if target and target.shape == "zone":
             return target.covers(thing.position)
         if target and target.is_container:
-            pile = [self.object, *world.supports(self.object)]
-            within = pile[: pile.index(self.target)] if self.target in pile else []
-            return bool(within) and not any(is_on_a_rim(world, world.objects[name]) for name in within)
+            return is_borne_by(world, thing, target)
         return thing.at == self.target or (target is None and self.target == FLOOR and thing.at in world.rooms)
 
     def describe(self, world: World) -> str:
@@ -239,6 +237,13 @@ def _put_down(world: World, name: str) -> Thing | None:
     """The object, unless it is missing or still with a robot."""
     thing = world.objects.get(name)
     return thing if thing and world.supports(name)[-1] not in world.robots else None
+
+
+def is_borne_by(world: World, thing: Thing, bearer: Thing) -> bool:
+    """Whether it is on or in the other, however indirectly. What lies on a container's rim isn't in it."""
+    pile = [thing.name, *world.supports(thing.name)]
+    above = pile[: pile.index(bearer.name)] if bearer.name in pile else []
+    return bool(above) and not (bearer.is_container and any(is_on_a_rim(world, world.objects[name]) for name in above))
 
 
 def is_on_a_rim(world: World, thing: Thing) -> bool:

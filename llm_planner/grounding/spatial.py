@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from sayso_core.goals import DIRECTIONS, Direction
+from sayso_core.goals import DIRECTIONS, Direction, is_borne_by
 from sayso_core.searching import facing_yaw
 from sayso_core.world import Thing, World
 from sayso_kinematics import planar
@@ -23,7 +23,7 @@ DIRECTION_OF: dict[str, Direction] = {
 
 def is_on(world: World, thing: Thing, landmark: Thing) -> bool:
     """On or in it, however indirectly."""
-    if landmark.name in world.supports(thing.name):
+    if is_borne_by(world, thing, landmark):
         return True
     return landmark.shape == "zone" and thing is not landmark and landmark.covers(thing.position)
 

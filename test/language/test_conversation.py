@@ -21,6 +21,17 @@ def test_an_ambiguity_gets_a_question_with_the_choices(talk):
     assert (talking.moved, talking.planner.question) == ({"green_cube": "plate"}, "")
 
 
+def test_a_cube_on_the_rim_is_never_said_to_be_in_the_bowl(talk):
+    world = talk().start
+    bowl, cube = world.objects["blue_bowl"], world.objects["red_cube"]
+    rim = (bowl.position[0] + bowl.size[0] / 2 - 0.006, bowl.position[1], bowl.top + cube.size[2] / 2)
+    talking = talk(world.moved("red_cube", rim, "blue_bowl"))
+    assert talking.say("where is the red cube").said == ["The red cube is on the rim of the blue bowl."]
+    assert talking.say("is the red cube in the blue bowl").said[0].startswith("No")
+    talking.say("if the red cube is in the blue bowl, put the lemon on the plate")
+    assert talking.moved == {}
+
+
 def test_look_alikes_are_told_apart_by_where_they_are(talk):
     talking = talk("flat")
     assert "the mug from the sofa" in talking.say("bring me the mug").said[0]
