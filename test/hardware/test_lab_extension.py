@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -23,6 +24,7 @@ from sayso_core.plan import Step
 from sayso_core.primitives.ros import CallService, Publish
 from sayso_ros.loop import from_asyncio, until
 from sayso_tools.client import Client
+from sayso_tools.network import joined
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "sayso_lab"
 SCENE = {"robots": {"cart": {"kind": "cart", "at": [0, 0]}}}
@@ -81,6 +83,23 @@ def test_its_robot_and_its_skills_work(installed, lab):
             pool.submit(stop_once_stirring)
             assert client.run([Step("stir", {"seconds": 500})]).state == "stopped"
         eventually(lambda: devices.log[-1] == "cancelled")
+
+
+def test_the_manuals_commands_find_that_the_cart_keeps_every_promise(installed, tmp_path):
+    manual = (EXAMPLE.parents[1] / "docs" / "extending.md").read_text().splitlines()
+    for line in (line for line in manual if line.startswith("echo ")):
+        subprocess.run(line, shell=True, cwd=tmp_path, check=True)
+    up, conform = (
+        [sys.executable, "-m", "sayso_tools.cli", *shlex.split(line, comments=True)[1:]]
+        for line in manual
+        if line.startswith(("sayso up --nodes", "sayso conform"))
+    )
+    with joined("private"), subprocess.Popen(up, cwd=tmp_path, stdin=subprocess.DEVNULL) as driver:
+        try:
+            result = subprocess.run(conform, cwd=tmp_path, capture_output=True, text=True, timeout=180)
+        finally:
+            driver.terminate()
+    assert (result.returncode, result.stdout.count("ok    "), driver.returncode) == (0, 7, 0), result
 
 
 def test_sayso_conform_catches_a_driver_that_does_not_brake(site, lab, tmp_path, monkeypatch):
