@@ -38,9 +38,9 @@ Position = str | Vec3
 """The name of an object, room or robot, or a point."""
 Named = TypeVar("Named")
 
-bottom_of, top_of, is_fixed, is_person = map(attrgetter, ("bottom", "top", "fixed", "is_person"))
+base_of, bottom_of, top_of, is_fixed, is_person = map(attrgetter, ("at", "bottom", "top", "fixed", "is_person"))
 """Measures and tests for a world's index."""
-_base_of, _surface_of = attrgetter("at"), attrgetter("surface")
+_surface_of = attrgetter("surface")
 _ROUNDING_M = 1e-9
 _MOST_REINDEXED = 8
 
@@ -195,12 +195,12 @@ class World:
 
     def near(self, point: Sequence[float], distance: float = 0.0) -> Mask:
         """Every object within that distance of a point, seen from above, and perhaps some others."""
-        apart = np.abs(self.index.column(_centre_of, complex) - complex(point[0], point[1]))
+        apart = np.abs(self.index.column(centre_of, complex) - complex(point[0], point[1]))
         return apart <= self.index.column(radius_of) + (distance + _ROUNDING_M)
 
     def on(self, name: str) -> Mask:
         """The objects directly on or in something, or held by it."""
-        mask: Mask = self.index.column(_base_of, object) == name
+        mask: Mask = self.index.column(base_of, object) == name
         return mask
 
     def around(self, point: Sequence[float], distance: float = 0.0) -> list[Thing]:
@@ -299,7 +299,8 @@ def radius_of(thing: Thing) -> float:
     return math.hypot(*thing.size[:2]) / 2 + (HANDS_REACH_M if thing.is_person else 0.0)
 
 
-def _centre_of(thing: Thing) -> complex:
+def centre_of(thing: Thing) -> complex:
+    """Seen from above."""
     return complex(thing.position[0], thing.position[1])
 
 

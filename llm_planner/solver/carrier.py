@@ -19,6 +19,7 @@ from sayso_core.plan import Step
 from sayso_core.searching import is_surface, surfaces_in
 from sayso_core.world import FLOOR, Position, Robot, Thing, World
 from sayso_kinematics import planar
+from sayso_kinematics.planar import Vec3
 
 MAX_CLEARINGS = 12
 """How often, for one goal, it tries to move something out of the way."""
@@ -61,6 +62,8 @@ class _Errand:
         self.world, self.robot, self.untouchable = world, robot, constraints.avoid
         self.steps: list[Step] = []
         self._clearings = 0
+        self._refused: dict[Position, set[Vec3]] = defaultdict(set)
+        """For each place, the sizes of the things that couldn't be put there since one was last taken from it."""
         zones = [name for name, thing in world.objects.items() if thing.shape == "zone"]
         self.shunned = sorted(constraints.avoid & {*world.rooms, *zones})
 
@@ -73,7 +76,7 @@ class _Errand:
                 self._take(goal.object)
             case On():
                 self._take(goal.object)
-                self._put(goal.object, self._places_for(goal.target))
+                self._put(goal.object, self._places_for(goal.object, goal.target))
             case AtPoint():
                 self._take(goal.object)
                 self._put(goal.object, [(*goal.point[:2], self._height_at(goal.point, goal.object))])
@@ -89,7 +92,8 @@ class _Errand:
             raise Infeasible(f"that would move {spoken(name)}, which I was told to leave alone")
         while (held := Course(self.world, self.robot).held) is None or held.name != name:
             if held:
-                self._put(held.name, self._places_nearby())
+                self._put(held.name, self._places_nearby(held.name))
+            self._refused.pop(place_of(self.world, name), None)
             try:
                 self._do("pick_up_object", object_name=name)
             except InTheWay as refusal:
@@ -120,6 +124,7 @@ class _Errand:
                 self._do("place_object", object_name=name, target=target)
             except Infeasible as refusal:
                 refusals.append(refusal)
+                self._refused[target].add(self.world.objects[name].size)
                 continue
             if goal is None or goal.holds(self.world):
                 return
@@ -133,14 +138,20 @@ class _Errand:
         self.world = resolve(self.world, step)[1].after
         self.steps.append(step)
 
-    def _places_for(self, target: str) -> list[str]:
+    def _places_for(self, name: str, target: str) -> list[str]:
         """In a room, a thing goes on the furniture if it can, and otherwise on the floor."""
         if target not in self.world.rooms:
             return [target]
-        return [*self._nearest_first(surfaces_in(self.world, target))[: MAX_TRIED - 1], target]
+        return self._likeliest_first(name, surfaces_in(self.world, target), target)
 
-    def _places_nearby(self) -> list[str]:
-        return [*self._nearest_first(self.world.those(is_surface))[: MAX_TRIED - 1], FLOOR]
+    def _places_nearby(self, name: str) -> list[str]:
+        return self._likeliest_first(name, self.world.those(is_surface), FLOOR)
+
+    def _likeliest_first(self, name: str, furniture: list[Thing], ground: str) -> list[str]:
+        """The nearest furniture, then the ground, and only then what has already refused a thing of this size."""
+        places, size = self._nearest_first(furniture), self.world.objects[name].size
+        untried = [place for place in places if size not in self._refused[place]]
+        return [*untried[: MAX_TRIED - 1], ground, *(place for place in places if size in self._refused[place])]
 
     def _nearest_first(self, things: list[Thing]) -> list[str]:
         robot = self.world.robots[self.robot]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
+import numpy as np
 import shapely
 
 from sayso_core.carrier.course import Course
@@ -13,11 +14,12 @@ from sayso_core.carrier.holds import check_portable, hold_for
 from sayso_core.errors import Infeasible
 from sayso_core.manipulation import clearance, handling
 from sayso_core.manipulation.refusals import InTheWay, OutOfReach
+from sayso_core.manipulation.sieve import Spots, apart, covered, in_frame, plainly_taken
 from sayso_core.manipulation.station import Station
 from sayso_core.names import fold, spoken
 from sayso_core.placing import gap_is_at_least, grid_from_middle, surface_of
 from sayso_core.skill import Context, Resolution
-from sayso_core.world import FLOOR, Position, Robot, Room, Thing, World
+from sayso_core.world import FLOOR, Position, Robot, Room, Thing, World, radius_of
 from sayso_kinematics import planar
 from sayso_kinematics.carrier import carrier
 from sayso_kinematics.planar import Vec2, Vec3
@@ -106,9 +108,11 @@ def working_height(world: World, point: Vec3, load: Thing | None) -> float:
     near = [
         thing.top
         for thing in world.around(point, NEIGHBOURHOOD_M)
-        if planar.distance(thing.position, point) < NEIGHBOURHOOD_M
-        and thing.at not in world.robots
-        and (not thing.fixed or (thing.is_container and thing.covers(point)))
+        if thing.at not in world.robots
+        and (
+            (thing.is_container and thing.covers(point))
+            or (not thing.fixed and planar.distance(thing.position, point) < NEIGHBOURHOOD_M)
+        )
     ]
     grasp = point[2] + (load.size[2] / 2 if load else 0.0)
     return max(grasp + carrier().arm.base_above_work, max(near, default=0.0) - clearance.TALL_M + 0.005)
@@ -173,17 +177,30 @@ def _surface_spots(floor: Floor, robot: Robot, thing: Thing, surface: Thing) -> 
     world, pose = floor.world, Course(floor.world, robot.name).pose
     radius = clearance.outline(thing).radius
     half = [side / 2 - radius - EDGE_M for side in surface.size]
-    grid = [planar.to_world(surface.position, surface.yaw, local) for local in grid_from_middle(half, SURFACE_PITCH_M)]
-    distances = shapely.distance(floor.with_a_view_of(surface.position), shapely.points(grid))
-    stretch = dict(zip(grid, distances.tolist(), strict=True))
+    grid = np.column_stack(in_frame(*np.array(grid_from_middle(half, SURFACE_PITCH_M)).T, -surface.yaw))
+    grid += surface.position[:2]
+    grid = grid[covered(surface, grid, radius)]
     arm = carrier().arm
     farthest = carrier().lift.forward + arm.reach[1] - arm.reach_margin
-    spots = [spot for spot in grid if stretch[spot] <= farthest and surface.covers(spot, radius)]
-    spots.sort(key=lambda spot: (not pose.reaches(spot, arm.reach_margin), max(stretch[spot], EASY_REACH_M)))
-    neighbours = world.resting_on(surface.name)
+    stretch = shapely.distance(
+        floor.with_a_view_of(surface.position, radius_of(surface) + farthest), shapely.points(grid)
+    )
+    grid, stretch = grid[stretch <= farthest], stretch[stretch <= farthest]
+    at_hand = apart(grid, pose[:2]) <= farthest + arm.reach_margin
+    at_hand[at_hand] = [pose.reaches(spot, arm.reach_margin) for spot in grid[at_hand].tolist()]
+    spots = grid[np.lexsort((np.maximum(stretch, EASY_REACH_M), ~at_hand))]
+    disc = replace(thing, size=(2 * radius, 2 * radius, thing.size[2]), shape="cylinder", toppled=False)
     for gap in GAPS_M:
-        disc = replace(thing, size=(2 * radius, 2 * radius, thing.size[2]), shape="cylinder", toppled=False)
-        trials = (replace(disc, position=(*spot, 0.0)) for spot in spots)
-        free = (trial for trial in trials if all(gap_is_at_least(trial, other, gap) for other in neighbours))
-        yield from (trial.position[:2] for trial in islice(free, MAX_SPOTS // len(GAPS_M)))
-    yield spots[0] if spots else surface.position[:2]
+        yield from islice(_free(world, surface, disc, spots, gap), MAX_SPOTS // len(GAPS_M))
+    x, y = spots[0].tolist() if len(spots) else surface.position[:2]
+    yield x, y
+
+
+def _free(world: World, surface: Thing, disc: Thing, spots: Spots, gap: float) -> Iterator[Vec2]:
+    """The spots at which a disc is that far from everything on a surface."""
+    radius, neighbours = disc.size[0] / 2, world.on(surface.name)
+    for x, y in spots[~plainly_taken(world, neighbours, spots, radius + gap)].tolist():
+        trial = replace(disc, position=(x, y, 0.0))
+        near = world.index.pick(neighbours & world.near((x, y), radius_of(disc) + gap))
+        if all(gap_is_at_least(trial, other, gap) for other in near):
+            yield x, y

@@ -12,10 +12,12 @@ from shapely.affinity import scale
 from shapely.geometry.base import BaseGeometry
 
 from sayso_core.errors import Infeasible
+from sayso_core.index import Mask
 from sayso_core.machinery import is_keep_out, is_solid
+from sayso_core.manipulation.sieve import in_frame
 from sayso_core.names import spoken
 from sayso_core.placing import hands_of, open_edges, surface_of
-from sayso_core.world import Robot, Room, Thing, World, is_fixed
+from sayso_core.world import Robot, Room, Thing, World, base_of, centre_of, is_fixed, radius_of
 from sayso_kinematics import planar
 from sayso_kinematics.carrier import BasePose, carrier, facing
 from sayso_kinematics.driving import Box, free_space, way_out
@@ -40,9 +42,22 @@ class FloorMap:
     """What stands on the floor, as boxes, and the space between them."""
 
     def __init__(self, boxes: Iterable[Box]) -> None:
-        self.boxes = tuple(boxes)
-        self.numbers = tuple(chain.from_iterable(self.boxes))
-        self.space = free_space(self.boxes)
+        boxes = tuple(boxes)
+        self.numbers = tuple(chain.from_iterable(boxes))
+        self.space = free_space(boxes)
+        self._tiles: dict[tuple[int | None, tuple[int, ...]], BaseGeometry] = {}
+
+    def region(self, part: int | None) -> Polygon | shapely.MultiPolygon:
+        """One part of the space, or all of it."""
+        return shapely.MultiPolygon(self.space.parts) if part is None else self.space.parts[part]
+
+    def region_round(self, part: int | None, point: Vec2, distance: float) -> BaseGeometry:
+        """The same, cut to whole metres round a point. The piece is kept, since a large home's outline is long."""
+        bounds = (*(math.floor(at - distance) for at in point), *(math.ceil(at + distance) for at in point))
+        if (part, bounds) not in self._tiles:
+            pieces = shapely.get_parts(self.region(part).intersection(shapely.box(*bounds)))
+            self._tiles[part, bounds] = shapely.MultiPolygon([piece for piece in pieces if piece.area])
+        return self._tiles[part, bounds]
 
 
 _last_mapped: deque[tuple[object, FloorMap]] = deque(maxlen=2)
@@ -55,22 +70,24 @@ class Floor:
         self.world, self.robot = world, robot
         self.map = _map_of(world, robot, avoid)
         self.space = self.map.space
-        self.region: Polygon | shapely.MultiPolygon
-        if robot is None:
-            self.region = shapely.MultiPolygon(self.space.parts)
-        else:
+        self._part: int | None = None
+        if robot:
             start = way_out(self.space, robot.position)
             if robot.position[2] > FLUSH_M or start is None:
                 raise Infeasible(f"{spoken(robot.name)} isn't standing on free floor")
-            self.region = self.space.parts[self.space.part_at(start) or 0]
+            self._part = self.space.part_at(start) or 0
+        self.region = self.map.region(self._part)
 
     def holds(self, point: Sequence[float]) -> bool:
         return bool(shapely.dwithin(self.region, Point(point[:2]), 1e-4))
 
-    def with_a_view_of(self, point: Sequence[float]) -> BaseGeometry:
-        """The part that no wall, or anything else too tall for the arm, cuts off from a point."""
-        region: BaseGeometry = self.region
+    def with_a_view_of(self, point: Sequence[float], within: float | None = None) -> BaseGeometry:
+        """The part that no wall, or anything else too tall for the arm, cuts off from a point.
+
+        What is more than `within` from the point may be left out.
+        """
         spot = (point[0], point[1])
+        region = self.region if within is None else self.map.region_round(self._part, spot, within)
         for thing in self.world.around(spot, 3 * BESIDE_M):
             screens = thing.fixed and is_solid(thing) and thing.bottom < carrier().lift.highest < thing.top
             if screens and thing.covers(spot, -2 * BESIDE_M) and not thing.covers(spot, -FLUSH_M):
@@ -90,7 +107,7 @@ class Floor:
             (radius, math.tau * k / DIRECTIONS) for radius in np.linspace(easy, farthest, 4) for k in range(DIRECTIONS)
         ]
         around = np.array([planar.to_world(point, angle, (float(radius), 0.0)) for radius, angle in rings])
-        region = self.with_a_view_of(point)
+        region = self.with_a_view_of(point, farthest + BESIDE_M)
         spots: list[Vec2] = [(x, y) for x, y in around[shapely.contains_xy(region, *around.T)].tolist()]
         if region and easy <= planar.distance(closest := nearest_in(region, point), point) <= farthest:
             spots.append(closest)
@@ -111,7 +128,9 @@ class Floor:
             spot = planar.to_world(target.position, target.yaw, (0.0, offset) if axis else (offset, 0.0))
             if self.holds(spot):
                 return facing(spot, target.position)
-        link = shapely.shortest_line(self.with_a_view_of(thing.position), thing.footprint)
+        link = shapely.shortest_line(
+            self.with_a_view_of(thing.position, radius_of(thing) + 2 * BESIDE_M), thing.footprint
+        )
         if link is None or link.length > 2 * BESIDE_M:
             raise Infeasible(f"I can't find a way to {spoken(thing.name)}")
         return next(self.stances(thing.position), None) or facing(link.coords[0], thing.position)
@@ -135,6 +154,7 @@ def _map_of(world: World, robot: Robot | None, avoid: Sequence[str]) -> FloorMap
     blocking = world.index.where(_blocks_the_floor)
     for name in world.robots:
         blocking = blocking & ~(world.on(name) & ~world.index.where(is_fixed))
+    blocking = blocking & ~_enclosed(world, blocking)
     zones = [thing for thing in world.those(_is_zone) if thing.name in shunned and not is_keep_out(thing)]
     things, others = world.index.pick(blocking) + zones, list(_rooms_and_robots(world, robot, shunned))
     for mapped, found in _last_mapped.copy():
@@ -143,6 +163,19 @@ def _map_of(world: World, robot: Robot | None, avoid: Sequence[str]) -> FloorMap
     found = FloorMap(chain(*map(_boxes_of, things), others))
     _last_mapped.append(((things, others), found))
     return found
+
+
+def _enclosed(world: World, blocking: Mask) -> Mask:
+    """Loose things that lie wholly within fixed furniture that blocks the floor anyway, as in a bin."""
+    fixed, enclosed = world.index.where(is_fixed), np.zeros(len(blocking), bool)
+    for name in set(world.index.column(base_of, object)[blocking & ~fixed]) & world.objects.keys():
+        if (base := world.objects[name]).fixed and _blocks_the_floor(base):
+            offsets = world.index.column(centre_of, complex) - centre_of(base)
+            along, across = in_frame(offsets.real, offsets.imag, base.yaw)
+            room = np.minimum(base.size[0] / 2 - abs(along), base.size[1] / 2 - abs(across))
+            inside = room if not base.is_round else min(base.size[:2]) / 2 - abs(offsets)
+            enclosed |= ~fixed & (inside >= world.index.column(radius_of))
+    return enclosed
 
 
 def _blocks_the_floor(thing: Thing) -> bool:

@@ -143,8 +143,12 @@ def links_hit(station: Station, pose: Pose, things: Sequence[Thing]) -> Thing | 
     joints = chain.reach(pose) if things else None
     if joints is None:
         return None
-    elbow, wrist = chain.elbow_and_wrist(joints)
-    for near, far in (((chain.SHOULDER_FORWARD, chain.SHOULDER_HEIGHT), elbow), (elbow, wrist)):
+    shoulder, (elbow, wrist) = (chain.SHOULDER_FORWARD, chain.SHOULDER_HEIGHT), chain.elbow_and_wrist(joints)
+    heading, outs = station.base.yaw + joints[0], (shoulder[0], elbow[0], wrist[0])
+    ends = [planar.to_world(station.base, heading, (out, 0.0)) for out in (min(outs), max(outs))]
+    lowest = station.base.z + min(shoulder[1], elbow[1], wrist[1]) - hand.LINK_RADIUS
+    things = [thing for thing in things if thing.top > lowest and not _to_one_side(thing, ends, hand.LINK_RADIUS)]
+    for near, far in ((shoulder, elbow), (elbow, wrist)) if things else ():
         for index in range(1, _POINTS_ON_A_LINK + 1):
             out, up = (a + (b - a) * index / _POINTS_ON_A_LINK for a, b in zip(near, far, strict=True))
             point = station.base.to_world((out * math.cos(joints[0]), out * math.sin(joints[0]), up))
@@ -153,3 +157,12 @@ def links_hit(station: Station, pose: Pose, things: Sequence[Thing]) -> Thing | 
                 if level and thing.covers(point, -hand.LINK_RADIUS):
                     return thing
     return None
+
+
+def _to_one_side(thing: Thing, ends: Sequence[planar.Vec2], margin: float) -> bool:
+    """Whether both ends of a line are more than a margin beyond the same side of a thing."""
+    first, second = (planar.to_local(thing.position, thing.yaw, end) for end in ends)
+    return any(
+        first[axis] * second[axis] > 0 and min(abs(first[axis]), abs(second[axis])) > thing.size[axis] / 2 + margin
+        for axis in (0, 1)
+    )

@@ -5,16 +5,19 @@ from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
+from shapely import STRtree
 
 from sayso_core.index import Mask
 from sayso_core.manipulation.station import Station, working_span
-from sayso_core.world import Thing
+from sayso_core.world import Thing, World, centre_of
 from sayso_kinematics import planar
 from sayso_kinematics.planar import Vec2, Vec3
 
 Spots = NDArray[np.float64]
 """One row of x and y for each."""
+_HAIR_M = 1e-9
 
 
 def spots_round(centre: Vec2 | Vec3, radius: float) -> Iterator[Vec2]:
@@ -42,6 +45,20 @@ def apart(spots: Spots, point: Vec2 | Vec3) -> NDArray[np.float64]:
     return np.hypot(spots[:, 0] - point[0], spots[:, 1] - point[1])
 
 
+def plainly_taken(world: World, things: Mask, spots: Spots, distance: float) -> Mask:
+    """Whether each spot is within a distance of the largest disc that fits in one of these things."""
+    centres, reaches = (
+        world.index.column(centre_of, complex)[things],
+        world.index.column(_inner_radius)[things] + distance,
+    )
+    taken = np.zeros(len(spots), bool)
+    found = STRtree(shapely.points(spots)).query(
+        shapely.points(centres.real, centres.imag), "dwithin", reaches - _HAIR_M
+    )
+    taken[found[1]] = True
+    return taken
+
+
 def at_arms_length(station: Station, spots: Spots, height: float, headroom: float, slack: float) -> Mask:
     """Whether each spot is within `slack` of a distance from the base at which the hand can point straight down."""
     nearest, farthest = working_span(height - station.base.z, headroom)
@@ -53,6 +70,10 @@ def in_frame(x: Spots, y: Spots, yaw: Spots | float) -> tuple[Spots, Spots]:
     """Offsets along and across a heading."""
     cos, sin = np.cos(yaw), np.sin(yaw)
     return cos * x + sin * y, cos * y - sin * x
+
+
+def _inner_radius(thing: Thing) -> float:
+    return min(thing.size[:2]) / 2
 
 
 @cache
