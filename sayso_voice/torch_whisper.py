@@ -9,7 +9,7 @@ import whisper
 from safetensors.torch import load_file
 
 from sayso_core.errors import BadInput, unknown
-from sayso_voice.audio import Audio
+from sayso_voice.audio import Audio, silence
 from sayso_voice.decoding import BEAMS, MAX_PROMPT_TOKENS, Decoded, max_tokens
 from sayso_voice.models import checkpoint
 from sayso_voice.settings import VoiceSettings
@@ -46,6 +46,8 @@ class TorchWhisper:
         self._tokenizer = whisper.tokenizer.get_tokenizer(
             True, num_languages=self._model.num_languages, language=settings.language, task="transcribe"
         )
+        if self._gpu:
+            self.decode(silence(1.0), "")  # CUDA takes seconds over its first call, which may be a call to stop.
 
     def decode(self, audio: Audio, prompt: str) -> Decoded:
         model, tokenizer = self._model, self._tokenizer
