@@ -32,6 +32,8 @@ from sayso_ros.world_feed import WorldFeed
 HEARTBEAT_S = 0.05
 IDLE_HEARTBEAT_S = 0.5
 MAX_PLANS = 16
+EMPTY = "the plan is empty, so nothing moves"
+"""An empty plan is how the planner publishes a refusal."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ class Executor:
         try:
             steps = parse_plan(text)
             if not steps:
-                raise PlanError("the plan is empty, so nothing moves")
+                raise PlanError(EMPTY)
             plan_id = next((step.plan_id for step in steps if step.plan_id), plan_id)
             if steps[0].stop_count is not None:
                 if plan_id in self._taken:
@@ -165,7 +167,7 @@ class Executor:
             asyncio.get_running_loop().call_later(0.001, self._lease_due.set)
         if status.final and status.cause:
             news = f"Plan {status.plan_id} {status.state}: {status.cause}"
-            if status.plan_id in self._taken:  # Whoever sent it is following it, and will tell the user.
+            if status.plan_id in self._taken or status.cause == EMPTY:  # Whoever sent it will tell the user.
                 self.node.get_logger().info(news)
             else:
                 self.node.get_logger().warning(news)

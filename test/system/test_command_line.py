@@ -30,17 +30,20 @@ def test_the_main_job(tmp_path):
 
 def test_up_serves_say_and_stop_and_ends_on_ctrl_c():
     command = [*SAYSO, "up", "--speed", "0", "--model", "none", "--microphone", "none", "--speaker", "none"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as system:
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True) as system:
         try:
             system.stdin.write("Put the apple on the plate.\n")
             system.stdin.flush()
             assert any("apple is on the plate" in line for line in system.stdout)
+            assert sayso("say", "Put the piano on the plate.").returncode == 1
             record = json.loads(sayso("say", "--json", "Where is the apple?").stdout)
             assert (record["outcome"], record["objects"]["apple"]["at"]) == ("answered", "plate")
             assert sayso("stop").returncode == 0
         finally:
             system.send_signal(signal.SIGINT)
         assert system.wait(60) == 0
+        assert "the plan is empty" not in system.stderr.read()
 
 
 def test_plan_needs_no_ros_and_predicts_the_world():
