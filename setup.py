@@ -93,7 +93,7 @@ setup(
     extras_require={
         "calibrate": ["opencv-python-headless==5.1.0.95"],
         "whisper": ["openai-whisper==20250625"],  # the PyTorch back end
-        "bench": ["piper-tts==1.8.0"],  # GPL-3: voices for the speech benchmarks, and nothing else
+        "bench": ["piper-tts==1.9.4"],  # GPL-3: voices for the speech benchmarks, and nothing else
     },
     distclass=BinaryDistribution,
     cmdclass={"install_data": InstallRosPackage},

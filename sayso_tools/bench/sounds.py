@@ -94,7 +94,7 @@ def _piper(voice: str) -> Any:
     import onnxruntime
 
     try:
-        from piper import PiperConfig, PiperVoice
+        from piper_tts import PiperConfig, PiperVoice
     except ModuleNotFoundError as error:
         raise SaysoError("This benchmark needs synthetic voices: pip install piper-tts") from error
     name = f"en/{VOICES[voice]}/{VOICES[voice].replace('/', '-')}.onnx"
