@@ -152,6 +152,7 @@ class Simulation:
         spec.visual.global_.offwidth, spec.visual.global_.offheight = 1280, 960
         spec.visual.headlight.ambient, spec.visual.headlight.diffuse = (0.4, 0.4, 0.4), (0.35, 0.35, 0.35)
         spec.visual.headlight.specular = (0.0, 0.0, 0.0)
+        spec.visual.map.shadowclip = 4.0  # With a tighter box, a small scene's floor is striped by its own shadow.
         sun = {"pos": (0, 0, 5), "dir": (0.3, 0.2, -1), "diffuse": (0.4, 0.4, 0.4), "specular": (0.0, 0.0, 0.0)}
         spec.worldbody.add_light(type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL, **sun)
         spec.worldbody.add_geom(
