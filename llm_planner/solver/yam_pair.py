@@ -4,9 +4,11 @@ Objects go straight to their places whenever they can. When none can, something 
 they try again. That one rule unstacks, swaps and digs out. The arms are scheduled afterwards.
 """
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import zip_longest
 
 from llm_planner.solver.arms import spots
@@ -27,12 +29,27 @@ _MAX_SET_ASIDE = 2
 """How often one object may be moved out of the way."""
 _MAX_DIGGING = 12
 """How long a chain of things, each in the way of the last, is followed."""
+_PACKINGS = tuple(map(math.radians, (0, 180, 90, -90)))
+"""The headings from which a dish is packed, where its things don't fit round its middle."""
+_SLACK_M = 0.004
+"""A packing must also work in a dish this much narrower, since nothing lands exactly where it is put."""
+
+
+class _Overfull(Infeasible):
+    """A thing doesn't fit beside those that went to its target before it."""
 
 
 def solve(world: World, robot: Robot, goals: Sequence[Goal], constraints: Constraints) -> list[Step]:
     """Steps, with `after`, that make the goals hold and leave idle arms parked. Raises Infeasible."""
     try:
         return _Rearrangement(world, robot, goals, constraints).plan()
+    except _Overfull:
+        narrowed = _with_narrower_dishes(world, goals)
+        for heading in _PACKINGS:
+            with suppress(Infeasible):
+                _Rearrangement(narrowed, robot, goals, constraints, heading).plan()
+                return _Rearrangement(world, robot, goals, constraints, heading).plan()
+        raise
     except OutOfReach as refusal:
         if constraints.arm is None:
             raise
@@ -43,8 +60,23 @@ def solve(world: World, robot: Robot, goals: Sequence[Goal], constraints: Constr
         raise refusal from None
 
 
+def _with_narrower_dishes(world: World, goals: Sequence[Goal]) -> World:
+    targets = {goal.target for goal in goals if isinstance(goal, On)}
+    dishes = [world.objects[name] for name in targets if name in world.objects and world.objects[name].is_container]
+    sizes = [(dish.size[0] - _SLACK_M, dish.size[1] - _SLACK_M, dish.size[2]) for dish in dishes]
+    return world.with_thing(*(replace(dish, size=size) for dish, size in zip(dishes, sizes, strict=True)))
+
+
 class _Rearrangement:
-    def __init__(self, world: World, robot: Robot, goals: Sequence[Goal], constraints: Constraints) -> None:
+    def __init__(
+        self,
+        world: World,
+        robot: Robot,
+        goals: Sequence[Goal],
+        constraints: Constraints,
+        packed_from: float | None = None,
+    ) -> None:
+        self.packed_from = packed_from
         self.avoid = constraints.avoid
         self.sides = [constraints.arm] if constraints.arm else list(SIDES)
         zones = tuple(thing for thing in world.objects.values() if thing.name in self.avoid and thing.shape == "zone")
@@ -76,6 +108,8 @@ class _Rearrangement:
         for name in self._alternating(self.wishes.ready(pending)):
             if refusal := self._still_blocked(name) or self._try(name, leaving - {name}):
                 blocked.append(refusal)
+                if self.packed_from is not None:  # Nothing shorter may take its place.
+                    break
             else:
                 leaving.discard(name)
         if len(leaving) == len(pending):
@@ -89,10 +123,15 @@ class _Rearrangement:
             objects = self.draft.world.objects
             blockers = [objects[other] for other in refusal.blockers if other in objects and not objects[other].fixed]
             if not blockers:
-                raise Infeasible(str(refusal)) from refusal
+                raise (_Overfull if self._follows_others(name) else Infeasible)(str(refusal)) from refusal
             self.blocked[name] = refusal, [objects[name], *blockers]
             return refusal
         return None
+
+    def _follows_others(self, name: str) -> bool:
+        """Whether this plan has already put something where an object is bound."""
+        goal, moved = self.wishes.of[name][0], {each for entry in self.draft.entries for each in entry.objects}
+        return isinstance(goal, On) and any(other.name in moved for other in self.draft.world.resting_on(goal.target))
 
     def _still_blocked(self, name: str) -> InTheWay | None:
         refusal, things = self.blocked.get(name, (None, []))
@@ -105,12 +144,15 @@ class _Rearrangement:
         left = [t.name for t in things if planar.to_local(robot.position, robot.yaw, t.position)[1] >= 0]
         right = [t.name for t in things if planar.to_local(robot.position, robot.yaw, t.position)[1] < 0]
         turns = [name for pair in zip_longest(left, right) for name in pair if name]
+        if self.packed_from is not None:  # The longest has the least choice of places.
+            turns.sort(key=lambda name: -max(world.objects[name].size[:2]))
         return sorted(turns, key=lambda name: world.objects[name].at != robot.name)
 
     def _deliver(self, name: str, goals: Sequence[spots.Placing], leaving: set[str]) -> None:
         self._check_allowed(name)
         goal = goals[0]
         target = goal.target if isinstance(goal, On) else ""
+        sharing = spots.Sharing(self.wishes.sharing[target], self.packed_from)
 
         def check(placed: Draft) -> None:
             self._check_support(placed.world, name, leaving)
@@ -120,7 +162,7 @@ class _Rearrangement:
         def finish(draft: Draft, side: str) -> Draft:
             station = draft.station(side)
             try:
-                places = spots.for_goals(draft.world, station, goals, self.wishes.sharing[target], leaving)
+                places = spots.for_goals(draft.world, station, goals, sharing, leaving)
                 if placed := put_down(draft, side, name, places, check):
                     return placed
                 raise spots.no_place(draft.world, station, goal)

@@ -281,3 +281,10 @@ def test_a_suites_sentence_is_planned_for_and_its_judge_notices_a_misplaced_obje
     assert asyncio.run(planner.handle(Command(trial.text, accept_read_back=True))).outcome == "done"
     assert trial.judge(robots.world) is None
     assert trial.judge(robots.world.moved(trial.moving[0], (0.7, 0.9, 0.02), "floor"))
+
+
+@pytest.mark.parametrize(("first", "second"), [("lemon", "banana"), ("apple", "banana"), ("dice", "mug")])
+def test_things_that_do_not_fit_round_the_middle_of_a_bowl_are_packed_into_it(table, achieve, first, second):
+    rig = Rig(table(bowl=[0.3, 0.2], **{first: [0.15, 0.2], second: [0.3, 0.36]}))
+    assert not achieve(rig, [On(first, "bowl"), On(second, "bowl")])
+    assert all(is_inside(rig.truth.objects[name], rig.truth.objects["bowl"]) for name in (first, second))

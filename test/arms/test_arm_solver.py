@@ -210,3 +210,9 @@ def test_arms_that_were_left_close_together_can_both_withdraw(table):
         draft = Draft(world, "arms").park("left").park("right")
         assert all(draft.station(side).parked(check(world, draft.scheduled()).after) for side in SIDES)
     assert close >= 50
+
+
+def test_what_no_packing_fits_into_a_bowl_is_refused(table):
+    world = table(bowl=[0.3, 0.2], a_mug=[0.15, 0.2], b_mug=[0.3, 0.36], c_mug=[0.15, 0.33])
+    with pytest.raises(Infeasible, match="no room left"):
+        plan_for(world, [On(f"{letter}_mug", "bowl") for letter in "abc"], FREE)

@@ -64,10 +64,18 @@ class Destination(NamedTuple):
     offset: Vec2 | None = None
 
 
+class Sharing(NamedTuple):
+    """How many things are bound for one target."""
+
+    things: int
+    packed_from: float | None = None
+    """They go round its middle; or, if this is given, against its rim, the first at this heading (rad, arm's frame)."""
+
+
 def for_goals(
-    world: World, station: Station, goals: Sequence[Placing], sharing: int, leaving: Collection[str]
+    world: World, station: Station, goals: Sequence[Placing], sharing: Sharing, leaving: Collection[str]
 ) -> Iterator[Destination]:
-    """Places for one object's first goal. `sharing` things are bound for its target; those `leaving` will move."""
+    """Places for one object's first goal. The things that are `leaving` will move."""
     goal, thing = goals[0], world.objects[goals[0].object]
     footings = [each for each in goals if isinstance(each, Footing)]
 
@@ -78,7 +86,9 @@ def for_goals(
 
     match goal:
         case On():
-            if offset := _share_of(world, station, thing, goal.target, sharing):
+            if offset := _at_the_rim(world, thing, goal.target, sharing) or _share_of(
+                world, station, thing, goal.target, sharing.things
+            ):
                 yield Destination(goal.target, offset)
             yield Destination(goal.target)
         case AtPoint():
@@ -234,6 +244,17 @@ def _share_of(world: World, station: Station, thing: Thing, target: str, sharing
     free = [offset for offset, spot in places.items() if all(planar.distance(spot, t.position) > own for t in there)]
     nearest = min(free, key=lambda offset: planar.distance(places[offset], station.base), default=None)
     return nearest and (round(nearest[0], 3) + 0.0, round(nearest[1], 3) + 0.0)
+
+
+def _at_the_rim(world: World, thing: Thing, target: str, sharing: Sharing) -> Vec2 | None:
+    """As far out as a thing may go, which leaves the most room for the next."""
+    support = world.objects.get(target)
+    if support is None or sharing.things < 2 or sharing.packed_from is None:
+        return None
+    heading = sharing.packed_from + math.tau * len(world.resting_on(target)) / sharing.things
+    radius = (min(support.size[:2]) - min(thing.size[:2])) / 2 - SHELL_M - SPACING_M
+    x, y = planar.to_world((0, 0), heading, (max(radius, 0.0), 0))
+    return round(x, 3) + 0.0, round(y, 3) + 0.0
 
 
 def _destination(x: float, y: float, z: float) -> Destination:
