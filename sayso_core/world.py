@@ -196,7 +196,8 @@ class World:
     def near(self, point: Sequence[float], distance: float = 0.0) -> Mask:
         """Every object within that distance of a point, seen from above, and perhaps some others."""
         apart = np.abs(self.index.column(centre_of, complex) - complex(point[0], point[1]))
-        return apart <= self.index.column(radius_of) + (distance + _ROUNDING_M)
+        mask: Mask = apart <= self.index.column(radius_of) + (distance + _ROUNDING_M)
+        return mask
 
     def on(self, name: str) -> Mask:
         """The objects directly on or in something, or held by it."""

@@ -177,8 +177,8 @@ def _surface_spots(floor: Floor, robot: Robot, thing: Thing, surface: Thing) -> 
     world, pose = floor.world, Course(floor.world, robot.name).pose
     radius = clearance.outline(thing).radius
     half = [side / 2 - radius - EDGE_M for side in surface.size]
-    grid = np.column_stack(in_frame(*np.array(grid_from_middle(half, SURFACE_PITCH_M)).T, -surface.yaw))
-    grid += surface.position[:2]
+    along, across = np.array(grid_from_middle(half, SURFACE_PITCH_M)).T
+    grid: Spots = np.column_stack(in_frame(along, across, -surface.yaw)) + surface.position[:2]
     grid = grid[covered(surface, grid, radius)]
     arm = carrier().arm
     farthest = carrier().lift.forward + arm.reach[1] - arm.reach_margin

@@ -53,7 +53,8 @@ class FloorMap:
 
     def region_round(self, part: int | None, point: Vec2, distance: float) -> BaseGeometry:
         """The same, cut to whole metres round a point. The piece is kept, since a large home's outline is long."""
-        bounds = (*(math.floor(at - distance) for at in point), *(math.ceil(at + distance) for at in point))
+        x, y = point
+        bounds = math.floor(x - distance), math.floor(y - distance), math.ceil(x + distance), math.ceil(y + distance)
         if (part, bounds) not in self._tiles:
             pieces = shapely.get_parts(self.region(part).intersection(shapely.box(*bounds)))
             self._tiles[part, bounds] = shapely.MultiPolygon([piece for piece in pieces if piece.area])
@@ -172,8 +173,8 @@ def _enclosed(world: World, blocking: Mask) -> Mask:
         if (base := world.objects[name]).fixed and _blocks_the_floor(base):
             offsets = world.index.column(centre_of, complex) - centre_of(base)
             along, across = in_frame(offsets.real, offsets.imag, base.yaw)
-            room = np.minimum(base.size[0] / 2 - abs(along), base.size[1] / 2 - abs(across))
-            inside = room if not base.is_round else min(base.size[:2]) / 2 - abs(offsets)
+            to_a_side = np.minimum(base.size[0] / 2 - abs(along), base.size[1] / 2 - abs(across))
+            inside = min(base.size[:2]) / 2 - abs(offsets) if base.is_round else to_a_side
             enclosed |= ~fixed & (inside >= world.index.column(radius_of))
     return enclosed
 

@@ -104,3 +104,11 @@ def test_bad_goals_and_an_unstowed_arm_move_nothing():
     assert simulation.sense().robots[0].arms["arm"].position == pytest.approx((0.5, 0, 0.6), abs=0.01)
     assert "isn't stowed" in str(perform(simulation, Drive(1, 0, 0, "", ())).failure)
     assert planar.distance(where(simulation), (0, 0)) < 0.005
+
+
+def test_the_arm_clears_the_rim_at_the_far_end_of_a_long_bin():
+    world = scene(bin=fixed("bin", [1.5, 0], size=[0.6, 2, 0.3], shape="bin"), mug={"kind": "mug", "at": "cart"})
+    rig = Rig(world)
+    step = Step("place_object", {"object_name": "mug", "target": [1.38, 0.75, 0.006]})
+    assert asyncio.run(rig.run([step])).state == "done"
+    assert (rig.truth.objects["mug"].at, rig.truth.objects["mug"].toppled) == ("bin", False)

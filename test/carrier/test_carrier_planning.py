@@ -148,3 +148,13 @@ def test_the_middle_of_a_floor_is_seen_before_it_is_driven_onto():
     assert first.unfinished
     assert (look.point, drive.x < 2) == ((3.0, 0.0, 0.0), True)
     assert next_place(first.after) is None
+
+
+def test_full_furniture_does_not_send_things_to_the_floor_while_other_furniture_has_room():
+    stools = {f"stool_{k}": TABLE | {"at": [k - 4, 1], "size": [0.16, 0.16, 0.5]} for k in range(9)}
+    mugs = {f"mug_{k}": {"kind": "mug", "at": "table"} for k in range(9)}
+    rooms = {"den": {"at": [0, 2], "size": [12, 4]}, "hall": {"at": [0, -2], "size": [12, 4]}}
+    objects = stools | {"table": TABLE | {"at": [-4, -2]}} | mugs
+    world = build_scene({"robots": {"cart": {"kind": "carrier", "at": [0, -1]}}, "rooms": rooms, "objects": objects})
+    after = plan_for(world, [On(name, "den") for name in mugs], Constraints()).after
+    assert {after.objects[name].at for name in mugs} == set(stools)
