@@ -1,8 +1,9 @@
 """How long each interface takes, on a small input and on one ten times the size.
 
 Whole processes are timed from outside, with warm disk caches, and each figure is a median. The scenes are homes drawn
-from the seed, with 10 and 100 loose objects, and the command fetches one of them. Through a running system, the clock
-stops when the executor begins the first step. The recordings are the demo's, once and ten times over.
+from the seed, with 10 and 100 loose objects, and the command fetches one of them. "Every thing" plans to take them all
+to one room, where about a third already are. Through a running system, the clock stops when the executor begins the
+first step. The recordings are the demo's, once and ten times over.
 
 "Ready" is from starting `sayso up` with its default nodes until a typed question has been answered, while the speech
 and language models load. The language model is left out of the memory figure, which is the nodes' proportional set
@@ -48,6 +49,7 @@ REPEATS = 5
 SIZES = (10, 100)
 SETTLE_S, IDLE_S = 8.0, 10.0
 COMMAND, QUESTION = "Put the purple stapler on the workbench.", "Where is the purple stapler?"
+EVERY_THING = "Take everything to the kitchen."
 CUBES = "Put all the cubes on the plate."
 
 
@@ -93,6 +95,7 @@ def _time_offline(watch: _Stopwatch, scene: Path, what: str) -> None:
     plan = scene.with_name("plan.json")
     plan.write_text(json.dumps(json.loads(_sayso("plan", "--json", "--scene", scene, COMMAND))["plan"]))
     watch.process(what, "plan", "--scene", scene, COMMAND, at_most=1.0)
+    watch.process(f"every thing, {what}", "plan", "--model", "none", "--yes", "--scene", scene, EVERY_THING)
     watch.process(what, "check", "--scene", scene, plan)
     _sayso("run", "--model", "none", "--scene", scene, COMMAND)
     watch.process(what, "replay", "--text")
