@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
+import numpy as np
 import shapely
 from shapely import STRtree
 from shapely.geometry.base import BaseGeometry
@@ -20,7 +21,7 @@ OVERLAP_M = 0.003
 SPACINGS_M = (0.08, 0.03, 0.004)
 """The gaps tried between things that a scene puts on one surface, widest first."""
 MAX_GRID_STEPS = 40
-_SPOTS_AT_ONCE = 64
+_SPOTS_AT_FIRST = 16
 _INSCRIBED = 0.98
 """A disc of this share of a thing's width lies inside its outline, even where that is a polygon for a circle."""
 HANDS_SIZE_M = (0.28, 0.5, 0.02)
@@ -65,6 +66,7 @@ class Surfaces:
     """Finds spots on things, in a world that only gains objects: a search goes on from where the last like it ended."""
 
     def __init__(self) -> None:
+        self._edges: dict[Hashable, list[Edge]] = {}
         self._searches: dict[Hashable, Iterator[Vec2]] = {}
 
     def place(self, world: World, thing: Thing, base: Thing) -> Thing:
@@ -73,7 +75,7 @@ class Surfaces:
         thing = replace(thing, yaw=thing.yaw or (base.yaw if base.fixed else 0.0), at=base.name)
         is_furniture = base.fixed and not base.is_person and base.shape != "zone" and bool(world.rooms)
         on_base = world.on(base.name)
-        for edges in (open_edges(world, base)[:1], []) if is_furniture else ([],):
+        for edges in (self._open_edges(world, base)[:1], []) if is_furniture else ([],):
             for spacing in SPACINGS_M:
                 for x, y in self._untried(world, thing, base, spacing, edges):
                     placed = replace(thing, position=(x, y, height + thing.size[2] / 2))
@@ -81,6 +83,12 @@ class Surfaces:
                     if all(gap_is_at_least(placed, other, spacing) for other in near):
                         return placed
         raise Infeasible(f"there is no room left on {base.name!r}; give it a larger size, or give this a point")
+
+    def _open_edges(self, world: World, base: Thing) -> list[Edge]:
+        furnished = (base.name, np.count_nonzero(world.index.where(is_fixed)))
+        if furnished not in self._edges:
+            self._edges[furnished] = open_edges(world, base)
+        return self._edges[furnished]
 
     def _untried(self, world: World, thing: Thing, base: Thing, spacing: float, edges: list[Edge]) -> Iterator[Vec2]:
         search = (base.name, thing.size, thing.shape, thing.yaw, spacing, *edges)
@@ -93,8 +101,9 @@ class Surfaces:
 
 def clear_of(taken: STRtree, spots: Iterable[Vec2], distance: float) -> Iterator[Vec2]:
     """The spots that are more than a distance from every shape, in their order."""
-    remaining = iter(spots)
-    while batch := list(islice(remaining, _SPOTS_AT_ONCE)):
+    remaining, count = iter(spots), _SPOTS_AT_FIRST
+    while batch := list(islice(remaining, count)):
+        count *= 2
         blocked = set(taken.query(shapely.points(batch), "dwithin", distance)[0].tolist())
         yield from (spot for index, spot in enumerate(batch) if index not in blocked)
 

@@ -182,9 +182,8 @@ def _surface_spots(floor: Floor, robot: Robot, thing: Thing, surface: Thing) -> 
     grid = grid[covered(surface, grid, radius)]
     arm = carrier().arm
     farthest = carrier().lift.forward + arm.reach[1] - arm.reach_margin
-    stretch = shapely.distance(
-        floor.with_a_view_of(surface.position, radius_of(surface) + farthest), shapely.points(grid)
-    )
+    region = floor.with_a_view_of(surface.position, radius_of(surface) + farthest)
+    stretch = np.asarray(shapely.distance(region, shapely.points(grid)))
     grid, stretch = grid[stretch <= farthest], stretch[stretch <= farthest]
     at_hand = apart(grid, pose[:2]) <= farthest + arm.reach_margin
     at_hand[at_hand] = [pose.reaches(spot, arm.reach_margin) for spot in grid[at_hand].tolist()]

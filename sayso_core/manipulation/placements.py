@@ -170,9 +170,9 @@ class _Fitting:
         slack = math.hypot(*load.offset[:2]) + _TOUCHING_M
         spots = spots[at_arms_length(station, spots, height + load.hang, self._headroom, slack)]
         hopeful, struck = np.ones(len(spots), bool), set[str]()
-        for row, (x, y) in enumerate(spots.tolist()):
-            spot = x, y
-            if not hopeful[row] or (squarely and not station.works_over((*spot, height + load.hang), self._headroom)):
+        for row in (row for row in range(len(spots)) if hopeful[row]):
+            spot = spots.item(row, 0), spots.item(row, 1)
+            if squarely and not station.works_over((*spot, height + load.hang), self._headroom):
                 continue
             poses = [pose for turn in _TURNS if (pose := self._hand_for(spot, height, square + turn))]
             if not poses:

@@ -48,7 +48,7 @@ def apart(spots: Spots, point: Vec2 | Vec3) -> NDArray[np.float64]:
 def plainly_taken(world: World, things: Mask, spots: Spots, distance: float) -> Mask:
     """Whether each spot is within a distance of the largest disc that fits in one of these things."""
     centres, radii = world.index.column(centre_of, complex)[things], world.index.column(_inner_radius)[things]
-    tree = STRtree(shapely.points(spots[:, 0], spots[:, 1]))
+    tree = STRtree(np.asarray(shapely.points(spots)))
     _, rows = tree.query(shapely.points(centres.real, centres.imag), "dwithin", radii + distance - _HAIR_M)
     taken = np.zeros(len(spots), bool)
     taken[rows] = True
