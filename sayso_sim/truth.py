@@ -8,7 +8,6 @@ from dataclasses import replace
 import mujoco
 import numpy as np
 
-from sayso_core.crowd import Crowd
 from sayso_core.footing import footing
 from sayso_core.placing import holder_of
 from sayso_core.world import Robot, Thing, World
@@ -38,8 +37,8 @@ class Truth:
         now = float(self.data.time)
         things = {name: self._posed(thing, now) for name, thing in self.scene.objects.items()}
         world = replace(self.scene, objects={n: t for n, t in things.items() if t.top > GONE_BELOW_M}, seen_at=now)
-        hands, crowd = self._hands(), Crowd()
-        placed = [replace(thing, at=self._at(world, thing, hands, crowd)) for thing in world.objects.values()]
+        hands = self._hands()
+        placed = [replace(thing, at=self._at(world, thing, hands)) for thing in world.objects.values()]
         world = world.with_thing(*(replace(thing, **self.changes[thing.name]) for thing in placed))  # type: ignore[arg-type]
         return replace(world, robots={robot.name: self._robot(world, robot, hands, now) for robot in robots})
 
@@ -66,13 +65,12 @@ class Truth:
         gripped = {body: hand for (body, hand), fingers in touching.items() if len(fingers) > 1}
         return {name: gripped[body] for name, body in self.bodies.items() if body in gripped}
 
-    def _at(self, world: World, thing: Thing, hands: dict[str, str], crowd: Crowd) -> str:
+    def _at(self, world: World, thing: Thing, hands: dict[str, str]) -> str:
         if thing.name in hands:
             return max((name for name in world.robots if f"{hands[thing.name]}/".startswith(f"{name}/")), key=len)
         if self.model.body_dofnum[self.bodies[thing.name]] < 6:
             return thing.at
-        near = crowd.world_near(world, thing.position)
-        return holder_of(near, thing) or near.support_of(thing)
+        return holder_of(world, thing) or world.support_of(thing)
 
     def _robot(self, world: World, robot: Robot, hands: dict[str, str], now: float) -> Robot:
         held = {hand: name for name, hand in hands.items()}
