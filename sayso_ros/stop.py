@@ -8,6 +8,8 @@ from rclpy.node import Node
 
 from sayso_ros.topics import AHEAD, STOP_COUNT
 
+OVERTAKEN_S = 0.002
+"""The clock passes a stop's count this long after it. A command that is stamped sooner may seem older than the stop."""
 READER_DEPTH = 100
 """Every node writes, so with a short queue one node's late echo of an old count could push out a new one."""
 
