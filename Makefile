@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# ROS's wheels and ONNX Runtime have no build for a later Python.
+PYTHON ?= python$(shell cat .python-version)
 VENV := $(CURDIR)/.venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
@@ -33,7 +34,7 @@ lint: $(DEVELOPING)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-$(INSTALLED): $(REQUIREMENTS) setup.py setup.cfg CMakeLists.txt $(INTERFACES)
+$(INSTALLED): .python-version $(REQUIREMENTS) setup.py setup.cfg CMakeLists.txt $(INTERFACES)
 	@PYTHON=$(PYTHON) scripts/prerequisites
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
 	grep -hv ^$(ONE_FILE) $(REQUIREMENTS) >$(VENV)/requirements.txt

@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>sayso</name>
-  <version>0.3.1</version>
+  <version>0.4.0</version>
   <description>Say what you want; the robot checks that it can, does it, and tells you how it went.</description>
   <maintainer email="maintainers@users.noreply.sayso.example">Sayso maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -82,7 +82,7 @@ setup(
     version=manifest.findtext("version"),
     description=manifest.findtext("description"),
     license=manifest.findtext("license"),
-    python_requires=">=3.11",
+    python_requires=">=3.14",  # colcon doesn't read this, and runs the source on the 3.12 of Jazzy and Kilted
     packages=find_packages(include=["action_executor*", "llm_planner*", "sayso_*"]),
     include_package_data=True,
     # CMake installs this marker too; without any data, setuptools would skip install_data.

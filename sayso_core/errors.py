@@ -2,13 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from operator import itemgetter
-from typing import TypeVar
 
 from sayso_kinematics.errors import BadInput as BadInput
 from sayso_kinematics.errors import SaysoError as SaysoError
 from sayso_kinematics.errors import unknown as unknown
-
-Value = TypeVar("Value")
 
 
 class Infeasible(SaysoError):
@@ -44,7 +41,7 @@ class Lost(Failed):
     """Contact with a driver or with the world was lost. Replanning won't help, and nothing more should move."""
 
 
-def first_feasible(
+def first_feasible[Value](
     attempts: Iterable[Callable[[], Value]], choose: Callable[[list[Infeasible]], Infeasible] = itemgetter(0)
 ) -> Value:
     """The result of the first attempt that works. If none does, `choose` says which refusal to raise."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from copy import copy
-from typing import Any, Generic, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -16,10 +16,7 @@ class _Named(Protocol):
     def name(self) -> str: ...
 
 
-Item = TypeVar("Item", bound=_Named)
-
-
-class Index(Generic[Item]):
+class Index[Item: _Named]:
     """Never changes, like its world. The next world's index measures only the objects that differ."""
 
     def __init__(self, items: Iterable[Item]) -> None:

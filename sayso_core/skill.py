@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import entry_points
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
@@ -105,11 +105,10 @@ def _is_vast(value: object) -> bool:
     return abs(value) > MAX_NUMBER if isinstance(value, float) else any(map(_is_vast, inner))
 
 
-Function = TypeVar("Function", bound=Callable[..., Resolution])
 _defined: list[Skill] = []
 
 
-def skill(*kinds: str) -> Callable[[Function], Function]:
+def skill[Function: Callable[..., Resolution]](*kinds: str) -> Callable[[Function], Function]:
     """Register a function as a skill of these kinds of robot, or of any robot if none is given."""
 
     def register(function: Function) -> Function:

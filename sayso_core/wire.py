@@ -1,11 +1,9 @@
 """Sayso's dataclasses as JSON, for topics and files."""
 
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import TypeAdapter
-
-Value = TypeVar("Value")
 
 
 @cache
@@ -19,7 +17,7 @@ def to_json(value: object) -> str:
     return adapter(schema).dump_json(value).decode()
 
 
-def from_json(schema: type[Value], text: str | bytes) -> Value:
+def from_json[Value](schema: type[Value], text: str | bytes) -> Value:
     """Raises pydantic's ValidationError."""
     value: Value = adapter(schema).validate_json(text)  # type: ignore[arg-type]
     return value

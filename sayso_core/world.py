@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from operator import attrgetter
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 from shapely import Polygon
@@ -36,7 +36,6 @@ Shape = Literal["box", "cylinder", "sphere", "dish", "bin", "table", "zone"]
 """A dish is a round open container and a bin a rectangular one; a table is a top on legs; a zone has no body."""
 Position = str | Vec3
 """The name of an object, room or robot, or a point."""
-Named = TypeVar("Named")
 
 base_of, bottom_of, top_of, is_fixed, is_person = map(attrgetter, ("at", "bottom", "top", "fixed", "is_person"))
 """Measures and tests for a world's index."""
@@ -305,7 +304,7 @@ def centre_of(thing: Thing) -> complex:
     return complex(thing.position[0], thing.position[1])
 
 
-def _named(what: str, name: str, known: Mapping[str, Named]) -> Named:
+def _named[Named](what: str, name: str, known: Mapping[str, Named]) -> Named:
     if name in known:
         return known[name]
     for candidate, value in known.items():

@@ -4,14 +4,13 @@ import os
 from dataclasses import is_dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, get_type_hints
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
 from sayso_kinematics.document import Document, Place, read_document
 from sayso_kinematics.errors import BadInput, SaysoError, unknown
 
-Config = TypeVar("Config")
 _loaded: dict[tuple[str, type], object] = {}
 
 
@@ -31,14 +30,14 @@ def config_folder() -> Path | None:
     return Path(folder).expanduser() if folder else None
 
 
-def load_config(name: str, schema: type[Config]) -> Config:
+def load_config[Config](name: str, schema: type[Config]) -> Config:
     """config/<name>.yaml as `schema`, with the lab's changes. It is read once. Raises BadInput."""
     if (name, schema) not in _loaded:
         _loaded[name, schema] = read_config(name, schema, config_folder())
     return _loaded[name, schema]  # type: ignore[return-value]
 
 
-def read_config(name: str, schema: type[Config], folder: Path | None) -> Config:
+def read_config[Config](name: str, schema: type[Config], folder: Path | None) -> Config:
     """The shipped file, with whatever a file of that name in `folder` sets."""
     document = read_document(share_dir() / "config" / f"{name}.yaml")
     data = document.data

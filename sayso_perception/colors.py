@@ -24,7 +24,7 @@ def classes_of(pixels: NDArray[np.uint8]) -> NDArray[np.intp]:
     tints = pixels / np.maximum(brightness, 1.0)[:, None]
     nearest = ((_palette() ** 2).sum(axis=1) - 2 * tints @ _palette().T).argmin(axis=1)
     hueless = tints.min(axis=1) > 1 - LEAST_SATURATION
-    return np.where(brightness < 255 * DARKEST, BLACK, np.where(hueless, PALE, nearest + 2))
+    return np.select([brightness < 255 * DARKEST, hueless], [BLACK, PALE], nearest + 2)
 
 
 def color_of(pixels: NDArray[np.uint8], heights: Points) -> str:

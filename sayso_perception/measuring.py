@@ -88,8 +88,8 @@ def _silhouette(group: Group) -> tuple[Mask, int, int]:
     """The blocks that a group covers, with a border, and the row and column at which they begin."""
     cloud, indices = group[0].cloud, indices_of(group)
     rows, columns = cloud.rows[indices], cloud.columns[indices]
-    top, left = max(rows.min() - 1, 0), max(columns.min() - 1, 0)
-    blocks = np.zeros((rows.max() - top + 2, columns.max() - left + 2), bool)
+    top, left = max(int(rows.min()) - 1, 0), max(int(columns.min()) - 1, 0)
+    blocks = np.zeros((int(rows.max()) - top + 2, int(columns.max()) - left + 2), bool)
     blocks[rows - top, columns - left] = True
     return blocks | ndimage.binary_closing(blocks), top, left
 

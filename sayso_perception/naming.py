@@ -125,7 +125,7 @@ class Namer:
         best = (self._vectors @ label.embedding).max() - figures.alias_margin / figures.sharpness
         return tuple(noun for noun, vector in self._asked.items() if vector @ label.embedding > best)
 
-    def _best(self, embedding: Embeddings, misfits: Embeddings) -> Label:
+    def _best(self, embedding: Embeddings, misfits: NDArray[np.floating]) -> Label:
         figures = settings().naming
         capped = np.minimum(misfits, figures.worst_misfit)
         scores = figures.sharpness * (self._vectors @ embedding) - capped / 2

@@ -92,7 +92,7 @@ def patches_of(cloud: Cloud) -> list[Patch]:
     labels = _labels(count, *np.concatenate(pairs, axis=1))
     meetings = Counter(map(frozenset, labels[np.concatenate(seams, axis=1)].T.tolist()))
     joined_up = [list(pair) for pair, length in meetings.items() if length >= LEAST_SEAM_PIXELS]
-    bodies = _labels(labels.max() + 1, *np.array(joined_up, np.intp).reshape(-1, 2).T)
+    bodies = _labels(int(labels.max()) + 1, *np.array(joined_up, np.intp).reshape(-1, 2).T)
     parts = zip(_members(labels), bodies.tolist(), strict=True)
     return [Patch(cloud, indices, body) for indices, body in parts if len(indices) >= LEAST_PATCH_PIXELS]
 
@@ -195,7 +195,7 @@ def _gathered(patches: Sequence[Patch], joined: Callable[[Patch, Patch], bool]) 
         return []
     low, high = (np.array([patch.bounds[end][:2] for patch in patches]) for end in (0, 1))
     close = (low[:, None] - high[None]).max(axis=2) <= settings().segmentation.join
-    near = np.argwhere(np.triu(close & close.T, 1))
+    near = np.argwhere(np.triu(close & close.T, 1)).tolist()
     pairs = np.array([(i, j) for i, j in near if joined(patches[i], patches[j])], np.intp).reshape(-1, 2)
     return [tuple(patches[index] for index in part) for part in _members(_labels(len(patches), *pairs.T))]
 

@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from typing import Any, TypeVar
+from typing import Any
 
 import rclpy
 from rclpy.action import ActionClient, ActionServer
@@ -19,7 +19,6 @@ from rclpy.task import Future
 
 from sayso_core.errors import SaysoError
 
-Value = TypeVar("Value")
 POLL_S = 0.02
 SWITCH_S = 0.001
 """The longest that a message waits for a thread that is computing. It changes threads twice on its way."""
@@ -122,7 +121,7 @@ def to_asyncio(future: "Future[Any]") -> "asyncio.Future[Any]":
     return result
 
 
-async def from_asyncio(node: Node, work: Coroutine[Any, Any, Value]) -> Value:
+async def from_asyncio[Value](node: Node, work: Coroutine[Any, Any, Value]) -> Value:
     """Await asyncio code from an async rclpy callback, such as a service's."""
     finished: Future[None] = Future(executor=node.executor)
 

@@ -1,6 +1,6 @@
 """Declares a node's parameters from a dataclass, so that names, types, defaults and descriptions stand once."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 from rcl_interfaces.msg import ParameterDescriptor
@@ -9,7 +9,6 @@ from rclpy.node import Node
 from sayso_core.errors import BadInput, unknown
 from sayso_kinematics.document import first_mistake
 
-Schema = TypeVar("Schema")
 BUILT_IN = ("use_sim_time", "start_type_description_service", "qos_overrides")
 
 
@@ -27,7 +26,7 @@ def _adapter(schema: Any) -> TypeAdapter[Any]:
     return TypeAdapter(with_config(config)(schema))
 
 
-def declare(node: Node, schema: type[Schema]) -> Schema:
+def declare[Schema](node: Node, schema: type[Schema]) -> Schema:
     """Read the parameters. A misspelt or ill-typed one raises BadInput; 30 serves for 30.0."""
     adapter = _adapter(schema)
     described = _described(adapter)

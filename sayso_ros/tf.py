@@ -77,7 +77,7 @@ class Tree:
         thing, world = self._in_root(pose, choose), self._in_root(self._world, choose)
         if not (thing and world and thing.parent == world.parent):
             return None
-        if not np.isfinite([thing.transform, world.transform]).all():
+        if not np.isfinite(np.stack([thing.transform, world.transform])).all():
             return None
         transform = np.linalg.solve(world.transform, thing.transform).astype(np.float64)
         return Link(self._world.parent, transform, thing.stamp)

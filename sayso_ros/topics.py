@@ -13,7 +13,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from sayso.msg import Hearing, Lease
 from std_msgs.msg import Int16MultiArray, String, UInt64
 
-from sayso_core.wire import Value, from_json
+from sayso_core.wire import from_json
 from sayso_kinematics.document import first_mistake
 
 PERISH_S = 2.0
@@ -60,7 +60,7 @@ class Topic:
 
         self.subscribe(node, unwrap)
 
-    def read_json(self, node: Node, schema: type[Value], callback: Callable[[Value], object]) -> None:
+    def read_json[Value](self, node: Node, schema: type[Value], callback: Callable[[Value], object]) -> None:
         """For a String topic of JSON: call back with each value. A malformed message is logged and dropped."""
 
         def parse(text: str) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Coroutine, Mapping, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from rclpy.action import ActionClient
 from sayso.action import Command
@@ -23,11 +23,9 @@ from sayso_core.wire import from_json, to_json
 from sayso_core.world import World
 from sayso_ros import topics
 from sayso_ros.loop import open_node, to_asyncio, until
-from sayso_ros.stop import StopState
+from sayso_ros.stop import OVERTAKEN_S, StopState
 from sayso_ros.world_feed import STALE_AFTER_S
 from sayso_voice.transcript import Transcript
-
-Value = TypeVar("Value")
 
 SILENCE_S = 10.0
 """The planner pulses every second while it has a command, so this much silence means that it is gone."""
@@ -79,7 +77,7 @@ class Client:
         self._thread.join()
         self._loop.close()
 
-    def call(self, work: Coroutine[Any, Any, Value]) -> Value:
+    def call[Value](self, work: Coroutine[Any, Any, Value]) -> Value:
         """Run a coroutine on the client's loop, where `node` may be used."""
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
@@ -130,6 +128,7 @@ class Client:
             self.call(self.request(Trigger, topics.STOP_SERVICE, Trigger.Request(), self.patience))
         except NotRunning:
             return False
+        time.sleep(OVERTAKEN_S)
         return True
 
     def follow(self, topic: topics.Topic, callback: Callable[[Any], object]) -> None:
@@ -174,7 +173,7 @@ class Client:
             task.cancel()
         await self._stack.aclose()
 
-    def _stoppable(self, work: Coroutine[Any, Any, Value]) -> Value:
+    def _stoppable[Value](self, work: Coroutine[Any, Any, Value]) -> Value:
         result = asyncio.run_coroutine_threadsafe(work, self._loop)
         try:
             return result.result()

@@ -196,7 +196,7 @@ def encode_examples(corpora: list[Corpus], count: int, rng: Generator) -> tuple[
     labels = rng.random(count) < POSITIVE_SHARE
     features = np.empty((count, *encode([silence(WINDOW_S)]).shape[1:]), np.float16)
     for start in range(0, count, 16):
-        features[start : start + 16] = encode([window(corpora, label, rng) for label in labels[start:][:16]])
+        features[start : start + 16] = encode([window(corpora, bool(label), rng) for label in labels[start:][:16]])
     return features, labels
 
 

@@ -2,7 +2,6 @@
 
 from io import BytesIO
 from pathlib import Path
-from typing import TypeAlias
 
 import av
 import numpy as np
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 from sayso_core.errors import BadInput
 from sayso_core.storage import write_atomically
 
-Audio: TypeAlias = NDArray[np.float32]
+type Audio = NDArray[np.float32]
 
 RATE_HZ = 16_000
 FULL_SCALE = 32_768  # of a 16-bit sample

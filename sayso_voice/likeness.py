@@ -47,4 +47,4 @@ def _pitch_hz(frames: Audio) -> float:
 
 def _autocorrelation(samples: NDArray[np.floating]) -> NDArray[np.floating]:
     products = np.fft.irfft(np.abs(np.fft.rfft(samples, 2 * FRAME)) ** 2)
-    return products / (products[..., :1] + 1e-12)
+    return np.asarray(products / (products[..., :1] + 1e-12))

@@ -13,7 +13,6 @@ from concurrent.futures import Future
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -34,7 +33,6 @@ MODEL_RETRY_S = 30.0
 CLOSE_PATIENCE_S = 2.0  # a download isn't waited for
 
 Job = Callable[[], None]
-T = TypeVar("T")
 
 
 class Room:
@@ -174,7 +172,7 @@ class Room:
             self.state = state
             self._on_loop(partial(self._show_state, state))
 
-    def _submit(self, work: Callable[[], T]) -> Future[T]:
+    def _submit[T](self, work: Callable[[], T]) -> Future[T]:
         """Have Whisper's thread do something. An executor would do, but that its threads hold up the exit."""
         future: Future[T] = Future()
 

@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -15,7 +15,6 @@ from llm_planner.models.transport import post
 from sayso_kinematics.document import first_mistake
 
 Message = dict[str, Any]
-Value = TypeVar("Value")
 
 LIKELIEST_TOKENS, UNLIKELY = 6, -9.0
 """How many tokens' log probabilities are asked for, and what is assumed of any other."""
@@ -63,7 +62,7 @@ class Chat:
     on_call: Callable[[dict[str, object]], None] = lambda data: None
     embedded: bool = False
 
-    async def ask(self, messages: Sequence[Message], read: Callable[[Reply], Value], **options: Any) -> Value:
+    async def ask[Value](self, messages: Sequence[Message], read: Callable[[Reply], Value], **options: Any) -> Value:
         """What `read` makes of the reply. Where it raises ValueError, the reply goes back with the cause."""
         conversation = list(messages)
         for _ in range(config().model.repairs + 1):

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Generator, Sequence
-from typing import TypeVar
 
 from sayso_core.errors import Failed
 from sayso_core.names import spoken
@@ -18,7 +17,6 @@ from sayso_kinematics.yam.rig import rig
 from sayso_kinematics.yam.track import Track, plan_track
 
 ARM_PRIMITIVES = (MoveArm, Grasp, Release, Grip)
-Outcome = TypeVar("Outcome")
 
 _EARLY_CONTACT = 0.01  # m above the expected height: something else is in the way
 _WIDTH_TOLERANCE = 0.025  # m wider than expected: it has caught something else, or two things
@@ -181,7 +179,9 @@ def _check_gripper(setting: float) -> None:
         raise Failed(f"a gripper setting is from 0 to 1, not {setting}")
 
 
-def _part(motion: Generator[float, None, Outcome], start: float, end: float) -> Generator[float, None, Outcome]:
+def _part[Outcome](
+    motion: Generator[float, None, Outcome], start: float, end: float
+) -> Generator[float, None, Outcome]:
     """Run one part of a primitive, with its progress scaled into a share of the whole."""
     while True:
         try:
