@@ -1,6 +1,7 @@
 """Questions, answers, corrections and memory."""
 
 import json
+import math
 from dataclasses import replace
 
 import pytest
@@ -30,6 +31,16 @@ def test_a_cube_on_the_rim_is_never_said_to_be_in_the_bowl(talk):
     assert talking.say("is the red cube in the blue bowl").said[0].startswith("No")
     talking.say("if the red cube is in the blue bowl, put the lemon on the plate")
     assert talking.moved == {}
+
+
+@pytest.mark.parametrize(("degrees_off", "moves"), [(0, False), (20, False), (38, True), (-38, True)])
+def test_a_thing_that_lies_diagonally_is_not_yet_behind(talk, degrees_off, moves):
+    world = talk().start
+    cube, heading = world.objects["green_cube"], math.radians(degrees_off)
+    spot = (cube.position[0] + 0.08 * math.cos(heading), cube.position[1] + 0.08 * math.sin(heading), cube.position[2])
+    talking = talk(world.moved("blue_cube", spot, "floor"))
+    assert talking.say("put the blue cube behind the green cube").outcome == "done"
+    assert ("blue_cube" in talking.moved) == moves
 
 
 def test_look_alikes_are_told_apart_by_where_they_are(talk):

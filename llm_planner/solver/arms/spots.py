@@ -51,7 +51,7 @@ ROOMY_M = 0.025
 """A gap that leaves room for fingers."""
 _NEXT_TO_GAPS_M = (0.025, 0.045, 0.012, 0.065)
 _GAP_NUDGES_M = (0.0, -0.012, 0.012)
-_BEARINGS = tuple(math.radians(degrees) for degrees in (0, 10, -10, 20, -20, 30, -30))
+_BEARINGS = tuple(math.radians(degrees) for degrees in (0, 10, -10, 20, -20, 25, -25))
 _REGION_INSET_M = 0.006
 _ASIDE_WITHIN_M = 0.6
 _TRIES_A_TIER = 10
