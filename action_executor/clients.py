@@ -108,7 +108,7 @@ class PlanDrivers:
         self, robot: str, client: Any, goal: Any, time_limit: float, on_progress: Callable[[float], None]
     ) -> Any:
         """Send a goal and wait for its verdict. Liveness is by the monotonic clock, and the time limit by ROS time."""
-        heard = time.monotonic()
+        heard = sent = time.monotonic()
         deadline = self.world.robots[robot].seen_at + time_limit
 
         def on_feedback(message: Any) -> None:
@@ -120,7 +120,9 @@ class PlanDrivers:
         answer = to_asyncio(client.send_goal_async(goal, on_feedback))
         self.on_change()
         if not (await asyncio.wait([answer], timeout=self.clients.patience))[0]:
-            raise Lost(f"the driver of {spoken(robot)} didn't answer")
+            # DDS goes on listing a killed server, so a goal may go astray while its successor already reports.
+            astray = heard == sent and self.clients.feed.age < self.clients.patience / 2
+            raise Lost(f"the driver of {spoken(robot)} didn't answer", retry=astray)
         handle = answer.result()
         if not handle.accepted:
             raise Failed(f"the driver of {spoken(robot)} rejected the motion")

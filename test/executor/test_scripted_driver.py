@@ -77,6 +77,30 @@ def test_a_retry_is_made_once(client):
     assert len(set(calls)) == len(calls) == 2
 
 
+def test_a_goal_that_went_to_a_dead_server_is_tried_again_on_its_successor(client):
+    servers, statuses = [], []
+
+    def serve():
+        servers.append(ActionServer(client.node, Wait, "arms/wait", ending("succeed", stamp=10.0)))
+
+    async def list_a_dead_server():
+        serve()
+        client.node.remove_waitable(servers[0])
+        topics.LEASE.subscribe(client.node, lambda lease: serve() if lease.tokens and len(servers) == 1 else None)
+
+    async def drop():
+        client.node.add_waitable(servers[0])
+        for server in servers:
+            server.destroy()
+
+    client.call(list_a_dead_server())
+    try:
+        assert client.run(LOOK, statuses.append).state == "done"
+    finally:
+        client.call(drop())
+    assert any("didn't answer; trying again" in status.cause for status in statuses)
+
+
 def test_an_observation_from_before_the_motion_confirms_nothing(client):
     status = run_against(client, ending("succeed", stamp=11.0))
     assert (status.state, status.lost) == ("failed", True)
