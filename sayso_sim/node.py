@@ -2,6 +2,7 @@
 
 import array
 import asyncio
+import gc
 import json
 import time
 import uuid
@@ -141,6 +142,7 @@ class Simulator:
         self.servers.serve(self.simulation.hosts)
         self._publish_scene(to_json(self.simulation.scene))
         self._observe()
+        gc.collect()  # The last scene's physics takes megabytes that the collector doesn't count, and is in a cycle.
 
     def _serve_load(self, request: Any, response: Any) -> Any:
         try:
